@@ -1,0 +1,71 @@
+"""Fixtures shared by every Python test. FLATRING_BUILD names the native build folder."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("FLATRING_BUILD", ROOT / "build" / "native")).resolve()
+
+
+class Command:
+    """Runs the flatring command and checks its exit code."""
+
+    path = BUILD / "tools" / "flatring" / "flatring"
+
+    def __call__(self, *arguments, code=0, **options):
+        result = subprocess.run(
+            [self.path, *map(str, arguments)],
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+            check=False,
+            **options,
+        )
+        assert result.returncode == code, result.stderr
+        return result
+
+    def json(self, *arguments, code=0):
+        return json.loads(self(*arguments, "--json", code=code).stdout)
+
+    def events(self, *arguments):
+        lines = self("events", *arguments, "--json").stdout.split("\n")
+        return [json.loads(line) for line in lines if line]
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def build():
+    return BUILD
+
+
+@pytest.fixture(scope="session")
+def flatring():
+    return Command()
+
+
+@pytest.fixture
+def scenario(tmp_path):
+    """Runs a program of cli/scenarios in tmp_path and returns what it printed."""
+
+    def run(program, *arguments):
+        command = [BUILD / "tests" / "cli" / program, *map(str, arguments)]
+        return subprocess.check_output(command, cwd=tmp_path, encoding="utf-8", timeout=300)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """Files written by other tools. They are not part of the project."""
+    folder = ROOT.parent / "shared" / "samples"
+    if not folder.is_dir():
+        pytest.skip("no sample files beside the checkout")
+    return folder

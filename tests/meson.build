@@ -1,0 +1,4 @@
+if not meson.is_cross_build()
+  subdir('unit')
+  subdir('cli')
+endif

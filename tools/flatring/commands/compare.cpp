@@ -1,0 +1,11 @@
+#include "commands/command.hpp"
+#include "support/error.hpp"
+namespace flatring::host {
+namespace {
+struct pending : command {
+  void declare(parameter_list&) override {}
+  exit_code run() override { throw error("not built yet"); }
+};
+}  // namespace
+std::unique_ptr<command> make_compare_command() { return std::make_unique<pending>(); }
+}  // namespace flatring::host

@@ -1,0 +1,5 @@
+#include "commands/export.hpp"
+#include "support/error.hpp"
+namespace flatring::host {
+void export_etdump(const export_request&) { throw error("not built yet"); }
+}  // namespace flatring::host

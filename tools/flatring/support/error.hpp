@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: MIT
+//
+// The one exception that the command expects. It ends the command with exit code 2.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <utility>
+
+namespace flatring::host {
+
+// The message gives the cause and the fix. Readers leave out the file; load_captures() adds it.
+class error : public std::runtime_error {
+ public:
+  template <class... Arguments>
+  explicit error(fmt::format_string<Arguments...> format, Arguments&&... arguments)
+      : std::runtime_error(fmt::format(format, std::forward<Arguments>(arguments)...)) {}
+};
+
+}  // namespace flatring::host

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: MIT
+//
+// Makes text from a capture safe to show. Names are arbitrary bytes until they pass through here.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "support/bytes.hpp"
+
+namespace flatring::host {
+
+// Replaces each byte that is not part of a well-formed UTF-8 character with U+FFFD.
+std::string valid_utf8(std::string_view text);
+
+// As valid_utf8(), with control codes and direction overrides written as escapes.
+std::string printable(std::string_view text);
+
+// Characters in valid UTF-8.
+size_t character_count(std::string_view text);
+
+// Lower case, two digits a byte.
+std::string to_hex(byte_view bytes);
+
+}  // namespace flatring::host

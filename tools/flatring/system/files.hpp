@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: MIT
+//
+// Reading and writing files. All operating-system calls of the tool are in this folder.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "support/bytes.hpp"
+
+namespace flatring::host {
+
+// A whole file, mapped where it can be and read where it cannot. "-" is standard input.
+class input_file {
+ public:
+  static constexpr uint64_t max_bytes = uint64_t{4} << 30;
+
+  explicit input_file(const std::string& path);
+  ~input_file();
+  input_file(const input_file&) = delete;
+  input_file& operator=(const input_file&) = delete;
+
+  byte_view bytes() const { return bytes_; }
+
+ private:
+  byte_view bytes_;
+  byte_buffer copy_;
+  bool mapped_ = false;
+};
+
+// A file that appears under its name only when it is whole. Until commit(), it has a temporary
+// name, which an exception, SIGINT or SIGTERM removes. "-" is standard output.
+class output_file {
+ public:
+  explicit output_file(std::filesystem::path destination);
+  ~output_file();
+  output_file(const output_file&) = delete;
+  output_file& operator=(const output_file&) = delete;
+
+  void write(byte_view bytes);
+  void write(std::string_view text) { write(as_bytes(text)); }
+
+  // For a library that opens the file itself. Throws where the destination is no regular file.
+  const std::filesystem::path& temporary_path() const;
+
+  void commit();
+
+ private:
+  std::filesystem::path destination_;
+  std::filesystem::path temporary_;
+  std::FILE* stream_ = nullptr;
+};
+
+}  // namespace flatring::host
