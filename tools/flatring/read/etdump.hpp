@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: MIT
+//
+// Reads ETDump files, ETDumpGen's and ours, with the official FlatBuffers library and verifier.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "support/bytes.hpp"
+#include "trace/trace.hpp"
+
+namespace flatring::host {
+
+// The size that the dump starting here claims, prefix included, if the bytes begin like one.
+// It is larger than `bytes` where the dump is truncated.
+std::optional<size_t> etdump_size(byte_view bytes);
+
+// `dump` may lie at any alignment and have bytes after it; `tensors` is its debug buffer.
+// Throws an error with the cause where it is truncated, damaged, too large or no ETDump.
+trace read_etdump(byte_view dump, std::optional<byte_view> tensors);
+
+}  // namespace flatring::host
