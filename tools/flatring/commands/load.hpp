@@ -18,6 +18,7 @@ struct load_options {
   std::string elf;
   std::string pte;
   std::string tensors;
+  std::string pick;
   std::optional<uint64_t> clock_hz;
   bool strict = false;
 
