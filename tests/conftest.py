@@ -1,20 +1,27 @@
 """Fixtures shared by every Python test. FLATRING_BUILD names the native build folder."""
 
+import functools
 import json
 import os
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
-BUILD = Path(os.environ.get("FLATRING_BUILD", ROOT / "build" / "native")).resolve()
+sys.path.insert(0, str(ROOT / "tools" / "scripts"))
+
+import emulation  # noqa: E402
+
+BUILD = emulation.NATIVE_BUILD
 
 
 class Command:
     """Runs the flatring command and checks its exit code."""
 
-    path = BUILD / "tools" / "flatring" / "flatring"
+    path = emulation.FLATRING
 
     def __call__(self, *arguments, code=0, **options):
         result = subprocess.run(
@@ -69,3 +76,28 @@ def samples():
     if not folder.is_dir():
         pytest.skip("no sample files beside the checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def require():
+    """require("gdb-multiarch") skips the test if a program is missing, or fails it under CI."""
+
+    def check(*programs):
+        for program in programs:
+            if shutil.which(program) is None:
+                give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+                give_up(f"{program} is not installed; tools/check installs it")
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def firmware(require):
+    """firmware("starter", "rv32") builds that executable and returns an emulation.Firmware."""
+
+    @functools.cache
+    def build(name, target="cortex-m4"):
+        require(*emulation.programs(target))
+        return emulation.build(name, target)
+
+    return build
