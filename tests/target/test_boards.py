@@ -44,5 +44,7 @@ def test_the_hexagon_port_reads_the_user_cycle_counter(root, require, tmp_path):
         "#include <flatring/ports/hexagon.hpp>\n"
         "uint64_t now() { return flatring::ports::hexagon::now(); }\n"
     )
-    call([*compiler("hexagon"), "-std=c++17", "-O2", f"-I{root}/include", "-c", "now.cpp"], tmp_path)
+    call(
+        [*compiler("hexagon"), "-std=c++17", "-O2", f"-I{root}/include", "-c", "now.cpp"], tmp_path
+    )
     assert re.search(r"r1:0 = (upcycle|c15:14)", call(["llvm-objdump", "-d", "now.o"], tmp_path))

@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: MIT
+"""The linters of tools/check. Each function raises Failure with the findings."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from emulation import ROOT, Failure, call
+
+
+def project_files(*suffixes: str) -> list[str]:
+    """Every source file outside build and hidden folders, whether or not Git knows it yet."""
+    tops = [".ci", "docs", "examples", "include", "tests", "tools"]
+    paths = (path for top in tops for path in (ROOT / top).rglob("*") if path.is_file())
+    return sorted(str(path.relative_to(ROOT)) for path in paths if path.suffix in suffixes)
+
+
+def scripts_run_by(interpreter: str) -> list[str]:
+    def first_line(name: str) -> str:
+        return (ROOT / name).read_text(errors="replace").partition("\n")[0]
+
+    return [name for name in project_files("") if interpreter in first_line(name)]
+
+
+def python_files() -> list[str]:
+    return project_files(".py") + scripts_run_by("python")
+
+
+def from_pypi(program: str) -> Path:
+    return Path(os.environ["FLATRING_LINT"]) / "bin" / program
+
+
+def clang_format() -> None:
+    call(["clang-format", "--dry-run", "--Werror", *project_files(".c", ".h", ".cpp", ".hpp")])
+
+
+def shellcheck() -> None:
+    call(["shellcheck", "--external-sources", *project_files(".sh"), *scripts_run_by("sh")])
+
+
+def ruff() -> None:
+    call([from_pypi("ruff"), "check", *python_files()])
+    call([from_pypi("ruff"), "format", "--diff", *python_files()])
+
+
+def mypy() -> None:
+    typed = ("examples/", "tools/", "tests/benchmarks/")
+    call([from_pypi("mypy"), *(name for name in python_files() if name.startswith(typed))])
+
+
+def clang_command(entry: dict[str, str]) -> list[str]:
+    """A build's compiler command, without what only GCC or a compiler cache understands."""
+    words = shlex.split(entry["command"])
+    words = [word for word in words if Path(word).name != "ccache" and "-misa-spec" not in word]
+    if words[0].startswith("riscv64"):
+        words.append("--target=riscv32")
+    if words[0].startswith("arm-none"):
+        words.append("-ffreestanding")  # Clang does not know where newlib's headers are
+    return words
+
+
+def clang_tidy(builds: Iterable[Path]) -> None:
+    """Checks each source once, with the flags of the first build that compiles it."""
+    sources = {ROOT / name for name in project_files(".c", ".cpp")}
+    entries: dict[Path, dict[str, object]] = {}
+    for build in builds:
+        for entry in json.loads((build / "compile_commands.json").read_text()):
+            source = (build / entry["file"]).resolve()
+            if source in sources and source not in entries:
+                arguments = clang_command(entry)
+                entries[source] = {
+                    "directory": str(build),
+                    "file": str(source),
+                    "arguments": arguments,
+                }
+    folder = ROOT / "build" / "tidy"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "compile_commands.json").write_text(json.dumps(list(entries.values())))
+
+    def findings(source: Path) -> str:
+        try:
+            call(["clang-tidy", "--quiet", "-p", folder, source])
+        except Failure as failure:
+            return str(failure)
+        return ""
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        report = "".join(pool.map(findings, entries))
+    if report:
+        raise Failure(report)
