@@ -9,6 +9,7 @@
 
 #include "commands/search.hpp"
 #include "read/etdump.hpp"
+#include "read/pte.hpp"
 #include "support/error.hpp"
 #include "system/console.hpp"
 #include "system/files.hpp"
@@ -79,6 +80,7 @@ class loader {
   explicit loader(const load_options& options) : options_(options) {
     if (options.clock_hz == 0U) throw error("--clock-hz 0: give the ticks in one second");
     open_option(tensors_, options.tensors);
+    open_option(model_, options.pte);
   }
 
   // The file is closed again before this returns.
@@ -102,6 +104,7 @@ class loader {
     if (options_.clock_hz) {
       for (trace& target : traces_) set_clock(target, *options_.clock_hz);
     }
+    if (model_) about_file(options_.pte, [&] { label_instructions(); });
     return std::move(traces_);
   }
 
@@ -113,7 +116,7 @@ class loader {
       wanted.tensors = tensors_->bytes();
     } else if (etdump_size(bytes)) {
       open_option(beside, tensors_beside(path));
-      if (beside && !etdump_size(beside->bytes())) wanted.tensors = beside->bytes();
+      if (beside && !etdump_size(beside->bytes())) wanted.tensors_beside = beside->bytes();
     }
     return search_capture(bytes, wanted);
   }
@@ -140,6 +143,14 @@ class loader {
     }
   }
 
+  // A DSP's capture beside the CPU's has no instructions. Where none has any, the reader refuses.
+  void label_instructions() {
+    const bool any = std::ranges::any_of(traces_, has_runtime_instructions);
+    for (trace& target : traces_) {
+      if (!any || has_runtime_instructions(target)) label_from_pte(target, model_->bytes());
+    }
+  }
+
   static void set_clock(trace& target, uint64_t hz) {
     if (target.clock.hz != 0 && target.clock.hz != hz) {
       target.health.warnings.push_back(fmt::format(
@@ -150,6 +161,7 @@ class loader {
 
   const load_options& options_;
   std::optional<input_file> tensors_;
+  std::optional<input_file> model_;
   std::vector<trace> traces_;
 };
 

@@ -15,7 +15,8 @@
 namespace flatring::host {
 
 struct search_options {
-  std::optional<byte_view> tensors;  // for each ETDump that does not bring its own
+  std::optional<byte_view> tensors;         // for every ETDump
+  std::optional<byte_view> tensors_beside;  // or else, for the one that the file starts with
   uint64_t implied_limit = max_implied_bytes;
 };
 
