@@ -10,15 +10,16 @@
 
 namespace flatring::host {
 
-inline constexpr uint32_t no_parent = UINT32_MAX;
-
 // One entry for each event of the trace.
 struct nesting {
   // The innermost span of the same task that holds the event, or that a delegate event off the
-  // axis was logged in.
+  // axis was logged in; or no_parent. A dispatch or copy with given times holds nothing.
   std::vector<uint32_t> parent;
   // Duration less children and interrupts, in the timeline's unit. 0 for foreign ticks.
+  // Where two spans of a task overlap in part, the overlap belongs to the one that ends first.
   std::vector<uint64_t> self;
+  // It lies inside a whole span of the same name, whose duration already includes it.
+  std::vector<bool> recursive;
 };
 
 nesting nest(const timeline& axis, size_t trace_index);

@@ -9,11 +9,11 @@
 #include <string>
 #include <vector>
 
+#include "support/units.hpp"
 #include "trace/trace.hpp"
+#include "trace/whereabouts.hpp"
 
 namespace flatring::host {
-
-enum class time_unit : uint8_t { ticks, ns };
 
 enum class placement : uint8_t {
   on_axis,        // start and end are true positions
@@ -51,6 +51,9 @@ class timeline {
 
   // Of traces[trace_index].events[position]. An untimed event takes a neighbour's time.
   interval of(size_t trace_index, size_t position) const;
+
+  // For an event off the axis: the span that it was logged in, or no_parent.
+  uint32_t logged_in(size_t trace_index, size_t position) const;
 
  private:
   struct state;
