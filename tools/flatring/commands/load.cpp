@@ -13,6 +13,7 @@
 #include "support/error.hpp"
 #include "system/console.hpp"
 #include "system/files.hpp"
+#include "trace/health.hpp"
 
 namespace flatring::host {
 namespace {
@@ -192,7 +193,7 @@ std::vector<trace> load_captures(const std::vector<std::string>& paths,
 
 void warn_about_health(const std::vector<trace>& traces) {
   for (const trace& source : traces) {
-    for (const std::string& sentence : source.health.warnings) {
+    for (const std::string& sentence : health_sentences(source)) {
       warn(fmt::format("{}: {}", source.source, sentence));
     }
   }
