@@ -32,13 +32,12 @@ class array_reader : public form_reader {
   explicit array_reader(dump_list& results) : results_(results) {}
 
   void read(std::string_view line, uint64_t number) override {
-    if (line.ends_with('{')) finish();
     size_t start = line.find("0x");
     if (start != not_found && line.substr(0, start).ends_with("/* ")) {
       start = line.find("0x", line.find("*/", start));  // past an offset
     }
     if (start == not_found) {
-      if (line.ends_with("};")) finish();
+      if (line.ends_with('{') || line.ends_with("};")) finish();
       return;
     }
     const std::string_view prefix = line.substr(0, start);

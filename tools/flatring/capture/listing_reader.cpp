@@ -46,7 +46,7 @@ class listing_reader : public form_reader {
   explicit listing_reader(dump_list& results) : results_(results), unaddressed_(results) {}
 
   void read(std::string_view line, uint64_t number) override {
-    const std::string_view last_word = line.substr(line.rfind(' ') + 1);
+    const std::string_view last_word = line.substr(line.find_last_of(" ])>") + 1);
     if (last_word == "*") {
       if (latest_ != nullptr) latest_->repeat_last_row();
       return;

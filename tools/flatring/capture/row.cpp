@@ -196,17 +196,19 @@ bool record_parser::parse(std::string_view line, row& found) {
   byte_buffer& bytes = found.bytes;
   bytes.clear();
   append_hex(bytes, digits);
-  if (digits.size() != 2 * (bytes[0] + (intel ? 5U : 1U)) || bytes.size() <= header_bytes + 1 ||
+  if (digits.size() != 2 * (bytes[0] + (intel ? 5U : 1U)) || bytes.size() <= header_bytes ||
       std::accumulate(bytes.begin(), bytes.end(), 0U) % 256 != (intel ? 0U : 255U)) {
     return false;
   }
   if (intel && bytes[3] != 0) {
+    if (bytes[3] == 1) base_ = 0;  // the end of a file
     if (bytes[0] == 2 && (bytes[3] == 2 || bytes[3] == 4)) {
       base_ = number_of(digits.substr(8, 4)) << (bytes[3] == 2 ? 4 : 16);
     }
     return false;
   }
   bytes.pop_back();
+  if (bytes.size() == header_bytes) return false;
   bytes.erase(bytes.begin(), bytes.begin() + static_cast<ptrdiff_t>(header_bytes));
   found.layout = row_layout::record;
   found.address = (intel ? base_ : 0) + number_of(digits.substr(2, 2 * address_bytes));

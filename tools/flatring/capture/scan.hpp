@@ -106,7 +106,7 @@ class dumps_by_prefix {
   State* find(const std::string& shape, uint64_t line, bool is_long) {
     auto found = std::ranges::find(open_, shape, &entry::shape);
     // A first row may have a title after the prefix, or be the only one with a prefix.
-    if (is_long && found != open_.begin() && open_.front().state.content.line + 1 == line &&
+    if (is_long && found != open_.begin() && open_.front().state.content.line + 2 >= line &&
         open_.front().shape.starts_with(shape) &&
         (found == open_.end() || begins_etdump(open_.front().state.content.bytes))) {
       if (found != open_.end()) close(found);
