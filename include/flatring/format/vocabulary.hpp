@@ -72,12 +72,13 @@ constexpr bool loses_event(status outcome) noexcept {
   return outcome != status::ok && outcome < status::no_tensor_memory;
 }
 
+inline constexpr uint8_t element_sizes[] = {1, 1, 2, 4, 8, 2, 4, 8, 0, 0, 0, 1, 1, 1, 4,
+                                            2, 1, 1, 0, 0, 0, 0, 2, 1, 1, 1, 1, 2, 4, 8};
+
 // Returns 0 for a number that is no dtype.
 constexpr uint32_t element_bytes(dtype type) noexcept {
-  constexpr uint8_t sizes[] = {1, 1, 2, 4, 8, 2, 4, 8, 0, 0, 0, 1, 1, 1, 4,
-                               2, 1, 1, 0, 0, 0, 0, 2, 1, 1, 1, 1, 2, 4, 8};
   const auto index = static_cast<size_t>(type);
-  return index < sizeof sizes ? sizes[index] : 0;
+  return index < sizeof element_sizes ? element_sizes[index] : 0;
 }
 
 // Task ids from here up are interrupts: this plus the interrupt's number.

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: MIT
+//
+// Limits and features. Derive from default_config, name a port, and override what differs.
+// A feature that is off costs no byte and no instruction.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "format/vocabulary.hpp"
+
+namespace flatring {
+
+enum class when_full : uint8_t { overwrite_oldest, drop_newest };
+
+namespace detail {
+struct no_port;
+}
+
+struct default_config {
+  // The clock and the lock: one of flatring/ports, or your own.
+  using port = detail::no_port;
+
+  // The rings. A span takes about 17 bytes. Without a tensor ring, tensors keep only their shapes.
+  static constexpr size_t event_bytes = 4096;
+  static constexpr size_t tensor_bytes = 0;
+  static constexpr when_full overflow = when_full::overwrite_oldest;
+
+  // Names that are copied. Those given to the macros cost nothing here until freeze().
+  static constexpr size_t max_names = 16;
+  static constexpr size_t max_name_length = 47;
+
+  static constexpr size_t max_tensor_rank = 6;
+  static constexpr size_t max_metadata_bytes = 32;
+
+  // Bounds the stack that a call uses and the time that it masks interrupts. A page may be less.
+  static constexpr size_t max_record_bytes = 192;
+
+  // Log a digest in place of a tensor that does not fit.
+  static constexpr bool tensor_digests = false;
+
+  // Calls to describe_*().
+  static constexpr size_t max_descriptions = 0;
+
+  // Spans in progress that a crash dump shows.
+  static constexpr size_t max_open_spans = 0;
+
+  // The latest clock changes and sync marks, which outlast overwriting.
+  static constexpr size_t max_clock_changes = 0;
+  static constexpr size_t max_sync_marks = 0;
+
+  static constexpr bool triggers = false;
+
+  // A bit for each category that is compiled in, and whether set_categories() can mask them.
+  static constexpr uint32_t categories = UINT32_MAX;
+  static constexpr bool runtime_categories = false;
+
+  // Called for each status but `ok` and `overwritten`, perhaps with the lock held. It must not
+  // log. A debug build can trap here.
+  static void on_refusal(status /*reason*/) noexcept {}
+};
+
+}  // namespace flatring

@@ -1,0 +1,346 @@
+// SPDX-License-Identifier: MIT
+//
+// Puts records into the event ring, keeps the time, and counts what is lost. Knows no event kinds.
+//
+// Context: members marked "locked" need the caller to hold the lock; the rest take it themselves.
+// Stores are ordered so that memory copied at any instant holds whole records only.
+#pragma once
+
+#include "../format/walk.hpp"
+#include "layout.hpp"
+
+namespace flatring::detail {
+
+// What a tracer writes through while it is detached or frozen: every record takes the slow path,
+// so the hot path needs no test of its own. Never written.
+inline constexpr write_window closed_window = {nullptr, nullptr};
+
+FLATRING_DETAIL_INLINE void add_saturating(uint32_t& counter, uint32_t amount) noexcept {
+  if (__builtin_add_overflow(counter, amount, &counter)) counter = UINT32_MAX;
+}
+
+template <class Config>
+class recorder {
+ public:
+  using config = Config;
+  using sizes = layout<Config>;
+  using port = typename sizes::port;
+  using scoped_lock = typename port::scoped_lock;
+  using start_time = typename port::start_time;
+  using ring_type = page_ring<sizes::page_bytes, sizeof(page_header)>;
+
+  // `memory` is 16-byte aligned and holds the fixed regions and `ring_bytes` of pages.
+  FLATRING_DETAIL_INLINE void attach(void* memory, uint32_t ring_bytes, uint64_t hz) noexcept {
+    detach();
+    auto& fresh = *at_offset<tracer_state>(memory);
+    zero_words(memory, sizes::catalog_at);
+    copy_slots(&fresh.layout, &sizes::stored, sizeof(image_layout) / slot_bytes);
+    fresh.events.bytes = ring_bytes;
+    fresh.next.bundled_input = -1;
+    fresh.clock_hz = hz;
+    fresh.address = static_cast<uint32_t>(address_of(memory));
+    if constexpr (sizeof(void*) > 4) fresh.anchor = literal_anchor;
+    port::publish(memory, sizes::catalog_at);
+    fresh.check = image_check(sizes::stored, ring_bytes, fresh.address);
+    const scoped_lock lock;
+    read_clock();
+    fresh.losses[status::not_attached] = unattached_;
+    unattached_ = 0;
+    state_ = &fresh;
+    window_ = &fresh.events.window;
+    publish_header();
+  }
+
+  FLATRING_DETAIL_INLINE void detach() noexcept {
+    window_ = const_cast<write_window*>(&closed_window);
+    keep_order();
+    state_ = nullptr;
+    keep_order();
+  }
+
+  // Null while detached.
+  FLATRING_DETAIL_INLINE tracer_state* state() const noexcept { return state_; }
+  FLATRING_DETAIL_INLINE bool recording() const noexcept { return window_ != &closed_window; }
+  uint32_t unattached_events() const noexcept { return unattached_; }
+  FLATRING_DETAIL_INLINE static ring_type ring(tracer_state& state) noexcept {
+    return {state.events, at_offset<slot>(&state, sizes::pages_at)};
+  }
+
+  // Locked. Refuses everything from now on. A write that this interrupted may still finish.
+  void stop() noexcept {
+    if (!recording()) return;
+    window_ = const_cast<write_window*>(&closed_window);
+    state_->frozen_at = read_clock();
+    state_->frozen = 1;
+    publish_header();
+  }
+
+  // Locked.
+  void resume() noexcept {
+    if (state_ == nullptr) return;
+    // Refused events make a gap, and the context may have changed: go on in a new page.
+    seal(*state_);
+    state_->next.first_event += state_->losses[status::frozen] - state_->frozen_in_gaps;
+    state_->frozen_in_gaps = state_->losses[status::frozen];
+    state_->triggered = false;
+    state_->frozen = 0;
+    window_ = &state_->events.window;
+    publish_header();
+  }
+
+  // Locked. The time in full.
+  FLATRING_DETAIL_INLINE uint64_t read_clock() noexcept {
+    return advance_clock(Config::port::now());
+  }
+
+  FLATRING_DETAIL_INLINE uint64_t now() noexcept {
+    if constexpr (port::counter_bits == 64) {
+      return port::extend(0, Config::port::now());
+    } else {
+      const scoped_lock lock;
+      return read_clock();
+    }
+  }
+
+  FLATRING_DETAIL_INLINE start_time span_start() noexcept {
+    if constexpr (port::raw_stamps) {
+      return static_cast<uint32_t>(Config::port::now());
+    } else {
+      return now();
+    }
+  }
+
+  // Locked. Reads the clock, and states it in the page before stamps could become ambiguous.
+  FLATRING_DETAIL_INLINE uint64_t keep_time() noexcept {
+    const uint64_t time = read_clock();
+    if (recording() && (time - state_->marked_time) >> 31 != 0) mark_time();
+    return time;
+  }
+
+  // Locked. The stamp for a record that is stored under the same lock.
+  FLATRING_DETAIL_INLINE uint32_t stamp() noexcept {
+    if constexpr (port::raw_stamps) {
+      return static_cast<uint32_t>(Config::port::now());
+    } else {
+      return static_cast<uint32_t>(keep_time());
+    }
+  }
+
+  // Locked. Stores an event of one slot.
+  FLATRING_DETAIL_INLINE bool put_short(uint32_t first, uint32_t second, uint32_t third,
+                                        uint32_t stamp) noexcept {
+    write_window& window = *window_;
+    slot* at = window.cursor;
+    if (__builtin_expect(address_of(at) >= address_of(window.limit), 0)) {
+      at = make_room(stamp, 1, 1);
+      if (at == nullptr) return false;
+    }
+    at->words[0] = first;
+    at->words[1] = second;
+    at->words[2] = third;
+    at->words[3] = stamp;
+    commit(window, at, 1);
+    return true;
+  }
+
+  // The hot path: an event of one slot, stamped now.
+  FLATRING_DETAIL_HOT bool append_short(uint32_t first, uint32_t second, uint32_t third) noexcept {
+    const scoped_lock lock;
+    return put_short(first, second, third, stamp());
+  }
+
+  // Locked. Stores a record that has a head, and stamps it if the head says so.
+  FLATRING_DETAIL_OUTLINE bool put(const void* record) noexcept {
+    const uint32_t head = *static_cast<const any_word*>(record);
+    const uint32_t slots = slots_of(head);
+    const uint32_t events = (head & head_event) != 0 ? 1 : 0;
+    const bool stamped = (head & head_stamped) != 0;
+    write_window& window = *window_;
+    const uint32_t time = port::raw_stamps || stamped || !window.has_room(slots) ? stamp() : 0;
+    slot* const at = window.has_room(slots) ? window.cursor : make_room(time, slots, events);
+    if (at == nullptr) return false;
+    copy_slots(at, record, slots);
+    if (stamped) at->words[3] = time;
+    state_->surplus_slots += slots - events;
+    commit(window, at, slots);
+    return true;
+  }
+
+  FLATRING_DETAIL_INLINE status append(const void* record) noexcept {
+    const scoped_lock lock;
+    return outcome(put(record));
+  }
+
+  // Locked. Stores a one-slot record of state, in place of the last record if that has the same
+  // head. A run of task switches or of silent wraps then takes one slot.
+  void put_state(const void* record) noexcept {
+    if (!recording()) return;
+    write_window& window = *window_;
+    if (window.cursor != nullptr && window.cursor == state_->replaceable && is_filling(*state_) &&
+        window.cursor[-1].words[0] == *static_cast<const any_word*>(record)) {
+      --window.cursor;
+      --state_->surplus_slots;
+      publish_header();
+    }
+    // The next page's header carries the same state, so this never opens one.
+    if (is_filling(*state_) && ring(*state_).newest_has_room(1)) {
+      slot* const at = window.cursor;
+      copy_slots(at, record, 1);
+      ++state_->surplus_slots;
+      commit(window, at, 1);
+      state_->replaceable = window.cursor;
+    }
+  }
+
+  // Why the last record was refused, if it was.
+  FLATRING_DETAIL_INLINE status outcome(bool stored) const noexcept {
+    if (stored) return status::ok;
+    if (recording()) return status::ring_full;
+    return state_ != nullptr ? status::frozen : status::not_attached;
+  }
+
+  // Counts a status, and returns it.
+  FLATRING_DETAIL_OUTLINE status refuse(status reason) noexcept {
+    const scoped_lock lock;
+    count(reason, loses_event(reason) || state_ != nullptr ? 1 : 0);
+    return reason;
+  }
+
+  // Locked.
+  FLATRING_DETAIL_INLINE void count(status reason, uint32_t amount = 1) noexcept {
+    add_saturating(state_ != nullptr ? state_->losses[reason] : unattached_, amount);
+    publish_header();
+    Config::on_refusal(reason);
+  }
+
+  // Locked. True while the newest page takes records.
+  FLATRING_DETAIL_INLINE static bool is_filling(tracer_state& state) noexcept {
+    const ring_type pages = ring(state);
+    return !pages.empty() && pages.template header<page_header>(pages.newest()).slots == 0;
+  }
+
+  // Locked. How many events there have been, dropped ones included.
+  FLATRING_DETAIL_INLINE static uint32_t event_count(tracer_state& state) noexcept {
+    const uint32_t before = state.next.first_event;
+    return is_filling(state) ? before + ring(state).slots_in_newest() - state.surplus_slots
+                             : before;
+  }
+
+  // Locked. Ends the newest page, which then never changes. Returns the page that comes next.
+  FLATRING_DETAIL_HOT static uint32_t seal(tracer_state& state) noexcept {
+    const ring_type pages = ring(state);
+    if (pages.empty()) return state.events.oldest;
+    const uint32_t newest = pages.newest();
+    auto& page = pages.template header<page_header>(newest);
+    if (page.slots == 0) {
+      const uint32_t slots = pages.slots_in_newest();
+      const uint32_t events = slots - state.surplus_slots;
+      page.slots = static_cast<uint8_t>(slots);
+      page.events = static_cast<uint8_t>(events);
+      state.next.first_event = page.first_event + events;
+      state.events.window.limit = nullptr;
+      port::publish(&page, sizeof page);
+    }
+    return pages.after(newest);
+  }
+
+  // Locked.
+  FLATRING_DETAIL_INLINE void publish_header() const noexcept {
+    if constexpr (cleans_cache<typename Config::port>) {
+      if (state_ != nullptr) port::publish(state_, sizeof(image_header));
+    }
+    keep_order();
+  }
+
+  // A bit for each category that is switched off at run time.
+  uint32_t masked_categories() const noexcept { return masked_categories_; }
+  void mask_categories(uint32_t mask) noexcept { masked_categories_ = mask; }
+
+ private:
+  using reading = typename choose<port::counter_bits <= 32, uint32_t, uint64_t>::type;
+
+  FLATRING_DETAIL_HOT uint64_t advance_clock(reading counter) noexcept {
+    return time_ = port::extend(time_, counter);
+  }
+
+  FLATRING_DETAIL_INLINE static void commit(write_window& window, slot* at,
+                                            uint32_t slots) noexcept {
+    port::publish(at, size_t{slots} * slot_bytes);
+    window.cursor = at + slots;
+    port::publish(&window, sizeof window);
+  }
+
+  FLATRING_DETAIL_OUTLINE void mark_time() noexcept {
+    const time_record mark = {make_head(record_kind::time, 0, sizeof mark), 0, time_};
+    put_state(&mark);
+    state_->marked_time = time_;
+  }
+
+  // The slow path. Returns where `slots` may be written, or null after counting the refusal.
+  FLATRING_DETAIL_OUTLINE slot* make_room(uint32_t stamp, uint32_t slots,
+                                          uint32_t events) noexcept {
+    if constexpr (Config::triggers) {
+      if (recording() && state_->triggered) {
+        if (window_is_complete(slots)) {
+          stop();
+        } else if (is_filling(*state_) && ring(*state_).newest_has_room(slots)) {
+          return window_->cursor;
+        }
+      }
+    }
+    if (!recording()) {
+      count(state_ != nullptr ? status::frozen : status::not_attached, events);
+      return nullptr;
+    }
+    tracer_state& state = *state_;
+    ring_type pages = ring(state);
+    const uint32_t page = seal(state);
+    auto& header = pages.template header<page_header>(page);
+    if (page == state.events.oldest && !pages.empty()) {
+      if (!sizes::overwrites || state.events.pins != 0) {
+        state.next.first_event += events;
+        // A record may also leave up to its own size less one unused at the end of a page.
+        add_saturating(state.losses.excess_slots(), 2 * slots - 1);
+        count(status::ring_full, events);
+        return nullptr;
+      }
+      state.events.oldest = pages.after(page);
+      add_saturating(state.losses[status::overwritten], header.events);
+      add_saturating(state.losses.excess_slots(), sizes::page_slots);
+      publish_header();
+    }
+    if constexpr (port::raw_stamps) advance_clock(stamp);
+    state.marked_time = state.next.time = time_;
+    state.replaceable = nullptr;
+    state.surplus_slots = 0;
+    copy_slot(at_offset<slot>(&header), at_offset<slot>(&state.next));
+    copy_slot(at_offset<slot>(&header) + 1, at_offset<slot>(&state.next) + 1);
+    ++state.next.sequence;
+    port::publish(&header, sizeof header);
+    slot* const first = pages.open(page);
+    if constexpr (Config::triggers) {
+      if (state.triggered) state.events.window.limit = nullptr;  // come here for each record
+    }
+    publish_header();
+    return first;
+  }
+
+  // True once the trigger's window is recorded, or if `slots` more would evict its beginning.
+  bool window_is_complete(uint32_t slots) const noexcept {
+    tracer_state& state = *state_;
+    if (static_cast<int32_t>(event_count(state) - state.stop_at_event) >= 0) return true;
+    const ring_type pages = ring(state);
+    if (pages.empty() || (is_filling(state) && pages.newest_has_room(slots))) return false;
+    const auto& oldest = pages.template header<page_header>(state.events.oldest);
+    return pages.after(pages.newest()) == state.events.oldest &&
+           static_cast<int32_t>(oldest.first_event + oldest.events - state.keep_from_event) > 0;
+  }
+
+  write_window* window_ = const_cast<write_window*>(&closed_window);
+  tracer_state* state_ = nullptr;
+  uint64_t time_ = 0;
+  uint32_t unattached_ = 0;
+  uint32_t masked_categories_ = 0;
+};
+
+}  // namespace flatring::detail

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: MIT
+//
+// The tables beside the ring, whose records are never overwritten by events: open spans, the
+// latest clock changes and the latest sync marks.
+#pragma once
+
+#include "catalog_writer.hpp"
+
+namespace flatring::detail {
+
+// Locked. The head goes last, so that an entry is either whole or empty.
+template <class Recorder, class Record>
+void fill_entry(slot* entry, const Record& record) noexcept {
+  static_assert(sizeof record <= table_entry_bytes);
+  any_word* const words = entry->words;
+  words[0] = 0;
+  Recorder::port::publish(entry, sizeof(any_word));
+  for (size_t index = 1; index != sizeof record / 4; ++index) {
+    *at_offset<volatile any_word>(entry, 4 * index) = *at_offset<any_word>(&record, 4 * index);
+  }
+  Recorder::port::publish(entry, sizeof record);
+  words[0] = record.head;
+  Recorder::port::publish(entry, sizeof(any_word));
+}
+
+// Returns the entry's number plus 1, or 0 where the span is not tracked.
+template <class Recorder>
+FLATRING_DETAIL_OUTLINE uint8_t track_open_span(Recorder& recorder, uint32_t identity,
+                                                int32_t instruction, uint32_t flags) noexcept {
+  for (uint32_t index = 0; index != Recorder::config::max_open_spans; ++index) {
+    const typename Recorder::scoped_lock lock;
+    if (!recorder.recording()) return 0;
+    tracer_state& state = *recorder.state();
+    slot* const entry =
+        at_offset<slot>(&state, Recorder::sizes::open_spans_at + index * table_entry_bytes);
+    if (entry->words[0] != 0) continue;
+    const open_span_record record = {make_head(record_kind::open_span, 0, sizeof record, flags),
+                                     identity,
+                                     instruction,
+                                     state.next.chain,
+                                     state.next.task,
+                                     recorder.read_clock(),
+                                     state.next.run,
+                                     0};
+    fill_entry<Recorder>(entry, record);
+    return static_cast<uint8_t>(index + 1);
+  }
+  recorder.refuse(status::open_spans_full);
+  return 0;
+}
+
+// After freeze() the table stays as the crash left it.
+template <class Recorder>
+FLATRING_DETAIL_OUTLINE void forget_open_span(Recorder& recorder, uint32_t tracked) noexcept {
+  const typename Recorder::scoped_lock lock;
+  if (tracked == 0 || !recorder.recording()) return;
+  any_word* const head = at_offset<any_word>(
+      recorder.state(), Recorder::sizes::open_spans_at + (tracked - 1) * table_entry_bytes);
+  *head = 0;
+  Recorder::port::publish(head, sizeof *head);
+}
+
+// Locked. Keeps `record` in a circular table.
+template <class Recorder, class Record>
+void keep_latest(tracer_state& state, uint32_t table_at, size_t entries, uint16_t& next,
+                 const Record& record) noexcept {
+  fill_entry<Recorder>(at_offset<slot>(&state, table_at + next * table_entry_bytes), record);
+  next = static_cast<uint16_t>(next + 1U == entries ? 0 : next + 1);
+}
+
+// `hz` of 0 keeps the rate.
+template <class Recorder>
+FLATRING_DETAIL_OUTLINE status record_clock_change(Recorder& recorder, uint64_t hz,
+                                                   uint64_t sleep_ns) noexcept {
+  using config = typename Recorder::config;
+  static_assert(config::max_clock_changes != 0,
+                "flatring: set max_clock_changes to use change_clock() or log_sleep()");
+  clock_change_record record;
+  record.head = make_head(record_kind::clock_change, 0, sizeof record);
+  record.sleep_ns = sleep_ns;
+  record.reserved = 0;
+  {
+    const typename Recorder::scoped_lock lock;
+    tracer_state* const state = recorder.state();
+    if (state == nullptr) return recorder.outcome(false);
+    record.number = state->clock_changes++;
+    record.time = recorder.read_clock();
+    record.hz_before = state->clock_hz;
+    record.hz_after = hz != 0 ? hz : state->clock_hz;
+    keep_latest<Recorder>(*state, Recorder::sizes::clock_changes_at, config::max_clock_changes,
+                          state->next_clock_entry, record);
+    state->clock_hz = record.hz_after;
+    recorder.publish_header();
+  }
+  return recorder.append(&record);
+}
+
+template <class Recorder>
+FLATRING_DETAIL_OUTLINE status record_sync(Recorder& recorder, uint32_t flags, uint32_t id,
+                                           uint64_t time, uint64_t agent_time) noexcept {
+  using config = typename Recorder::config;
+  static_assert(config::max_sync_marks != 0,
+                "flatring: set max_sync_marks to use sync_cores() or sync_agent()");
+  sync_record record = {
+      make_head(record_kind::sync, 0, sizeof record, flags), 0, time, agent_time, id, 0};
+  {
+    const typename Recorder::scoped_lock lock;
+    if (!recorder.recording()) return recorder.outcome(false);
+    tracer_state& state = *recorder.state();
+    record.number = state.sync_marks++;
+    keep_latest<Recorder>(state, Recorder::sizes::sync_marks_at, config::max_sync_marks,
+                          state.next_sync_entry, record);
+  }
+  return recorder.append(&record);
+}
+
+}  // namespace flatring::detail

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: MIT
+//
+// The macros. They capture a literal name and a scope; all else is a function of the tracer.
+#pragma once
+
+#include "tracer.hpp"
+
+namespace flatring::detail {
+
+template <class Tracer, bool Delegate>
+class scoped_span {
+ public:
+  template <class Id>
+  FLATRING_DETAIL_INLINE scoped_span(Tracer& trace, bool on, const Id& id,
+                                     int32_t instruction) noexcept
+      : trace_(trace), on_(on) {
+    if (!on) return;
+    if constexpr (Delegate) {
+      span_ = trace.begin_delegate(id, instruction);
+    } else {
+      span_ = trace.begin_span(id, instruction);
+    }
+  }
+  FLATRING_DETAIL_INLINE ~scoped_span() {
+    if (on_) static_cast<void>(Delegate ? trace_.end_delegate(span_) : trace_.end_span(span_));
+  }
+  scoped_span(const scoped_span&) = delete;
+  scoped_span& operator=(const scoped_span&) = delete;
+
+ private:
+  Tracer& trace_;
+  typename Tracer::span span_{};
+  bool on_;
+};
+
+template <class Tracer>
+class scoped_task {
+ public:
+  FLATRING_DETAIL_INLINE scoped_task(Tracer& trace, uint16_t task) noexcept
+      : trace_(trace), before_(trace.set_task(task)) {}
+  FLATRING_DETAIL_INLINE ~scoped_task() { trace_.set_task(before_); }
+  scoped_task(const scoped_task&) = delete;
+  scoped_task& operator=(const scoped_task&) = delete;
+
+ private:
+  Tracer& trace_;
+  uint16_t before_;
+};
+
+template <bool Delegate, class Tracer, class Id, class Instruction = int32_t>
+FLATRING_DETAIL_INLINE scoped_span<Tracer, Delegate> span_scope(Tracer& trace, bool on,
+                                                                const Id& id,
+                                                                Instruction instruction) noexcept {
+  return {trace, on, id, static_cast<int32_t>(instruction)};
+}
+
+}  // namespace flatring::detail
+
+// A string literal as a name that is recorded by its address.
+#define FLATRING_NAME(text)                                                      \
+  ::flatring::detail::name_access::literal([]() __attribute__((always_inline)) { \
+    alignas(4) static constexpr char flatring_text[] = "" text;                  \
+    return static_cast<const char*>(flatring_text);                              \
+  }())
+
+// FLATRING_SPAN(trace, "name") or FLATRING_SPAN(trace, "name", instruction):
+// a span from here to the end of the scope.
+#define FLATRING_SPAN(trace, ...) FLATRING_DETAIL_SPAN(trace, true, __VA_ARGS__, -1, 0)
+
+// The same, if any of the category bits is on.
+#define FLATRING_SPAN_IN(trace, categories, ...) \
+  FLATRING_DETAIL_SPAN(trace, (trace).enabled(categories), __VA_ARGS__, -1, 0)
+
+// FLATRING_DELEGATE_SPAN(trace, id) or FLATRING_DELEGATE_SPAN(trace, id, instruction).
+#define FLATRING_DELEGATE_SPAN(trace, ...) FLATRING_DETAIL_DELEGATE(trace, __VA_ARGS__, -1, 0)
+
+// First in an interrupt handler: a span for the handler, and its own task for all that it logs.
+#define FLATRING_INTERRUPT(trace, text, number)                                \
+  const ::flatring::detail::scoped_task FLATRING_DETAIL_VARIABLE(__COUNTER__)( \
+      trace, ::flatring::interrupt_task(number));                              \
+  FLATRING_SPAN(trace, text)
+
+#define FLATRING_DETAIL_SPAN(trace, on, text, instruction, ...) \
+  const auto FLATRING_DETAIL_VARIABLE(__COUNTER__) =            \
+      ::flatring::detail::span_scope<false>(trace, on, FLATRING_NAME(text), instruction)
+#define FLATRING_DETAIL_DELEGATE(trace, id, instruction, ...) \
+  const auto FLATRING_DETAIL_VARIABLE(__COUNTER__) =          \
+      ::flatring::detail::span_scope<true>(trace, true, ::flatring::delegate_id(id), instruction)
+#define FLATRING_DETAIL_VARIABLE(number) FLATRING_DETAIL_JOIN(flatring_scope_, number)
+#define FLATRING_DETAIL_JOIN(first, second) first##second

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: MIT
+//
+// The arguments of the calls that trace a whole system: regions, dispatches, copies and memory.
+//
+// Agents, queues and streams are numbers of your choosing; 0 is the default of each, and agent 0 is
+// this core. Kernels, counters and tracks are known by name. Nothing has to be described first.
+#pragma once
+
+#include "names.hpp"
+#include "values.hpp"
+
+namespace flatring {
+
+// In place of a time: read the clock.
+inline constexpr uint64_t current_time = UINT64_MAX;
+
+// An argument of a region or an instant, or a counter of a dispatch.
+struct argument {
+  template <class Number, class = decltype(scalar(*static_cast<Number*>(nullptr)))>
+  constexpr argument(event_name key, Number number) noexcept : name(key), value(number) {}
+  constexpr argument(event_name key, event_name words) noexcept : name(key), text(words) {}
+  constexpr argument(event_name key, const char* words) noexcept : name(key), text(words) {}
+
+  event_name name;
+  event_name text;  // if set, the value
+  scalar value = 0;
+};
+
+// An array, or a pointer and a count.
+struct argument_list {
+  constexpr argument_list() noexcept = default;
+  constexpr argument_list(const argument* first, size_t length) noexcept
+      : items(first), count(length) {}
+  template <size_t Count>
+  constexpr argument_list(const argument (&array)[Count]) noexcept : items(array), count(Count) {}
+
+  const argument* items = nullptr;
+  size_t count = 0;
+};
+
+struct annotation {
+  event_name category;
+  argument_list arguments;
+  uint64_t correlation = 0;  // events that share one are drawn as a flow; 0 is none
+  int32_t instruction = -1;
+};
+
+struct kernel_dispatch {
+  event_name kernel;
+  uint32_t agent = 0;
+  uint32_t queue = 0;
+  uint32_t stream = 0;
+  uint32_t grid[3] = {1, 1, 1};
+  uint32_t workgroup[3] = {1, 1, 1};
+  argument_list counters;
+  uint64_t correlation = 0;
+  int32_t instruction = -1;
+};
+
+struct memory_copy {
+  event_name name;
+  uint64_t size = 0;
+  uint32_t source_agent = 0;
+  uint32_t destination_agent = 0;
+  uint64_t source_address = 0;
+  uint64_t destination_address = 0;
+  uint32_t queue = 0;
+  uint32_t stream = 0;
+  uint64_t correlation = 0;
+  int32_t instruction = -1;
+};
+
+// What add_allocator() returns. It stays good in later runs, and each event carries its name.
+struct allocator {
+  uint16_t id = 0;  // from 1 in each run
+  status outcome = status::ok;
+  uint32_t agent = 0;  // whose memory it hands out; recorded with addresses
+  detail::name_ref stored_name = detail::no_name;
+};
+
+}  // namespace flatring
