@@ -2,6 +2,7 @@
 #include "capture/lines.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace flatring::host {
 namespace {
@@ -44,21 +45,6 @@ char fold(uint32_t code) {
   return code == 0x201C || code == 0x201D ? '"' : '?';
 }
 
-// Takes one character outside ASCII off the front: UTF-8, or else one byte of Latin-1.
-uint32_t take_character(std::string_view& text) {
-  const auto lead = static_cast<uint8_t>(text[0]);
-  const size_t length = lead >= 0xE0 ? 3 : 2;
-  uint32_t code = lead & (lead >= 0xE0 ? 0x0FU : 0x1FU);
-  size_t taken = 1;
-  for (; lead >= 0xC2 && taken < std::min(length, text.size()); ++taken) {
-    const auto byte = static_cast<uint8_t>(text[taken]);
-    if ((byte & 0xC0) != 0x80) break;
-    code = code << 6 | (byte & 0x3FU);
-  }
-  text.remove_prefix(taken == length ? length : 1);
-  return taken == length ? code : lead;
-}
-
 // Takes an escape sequence off the front: ESC [ parameters letter, or ESC ( letter.
 void skip_escape(std::string_view& text) {
   size_t length = 1;
@@ -70,22 +56,35 @@ void skip_escape(std::string_view& text) {
   text.remove_prefix(std::min(length, text.size()));
 }
 
-bool is_plain(char letter) { return letter >= ' ' && letter <= '~'; }
+// What each byte becomes by itself; 0 is nothing. A no-break space is C2 A0, or A0 in Latin-1.
+constexpr std::array<char, 256> stand_ins = [] {
+  std::array<char, 256> table{};
+  for (size_t byte = ' '; byte < table.size(); ++byte) {
+    table[byte] = byte <= '~' ? static_cast<char>(byte) : '?';
+  }
+  table['\t'] = table[0xA0] = ' ';
+  table[0xC2] = 0;
+  return table;
+}();
 
 void clean(std::string_view line, std::string& cleaned) {
-  cleaned.clear();
+  cleaned.resize(line.size());
+  size_t length = 0;
   while (!line.empty()) {
-    const char letter = line[0];
-    if (letter == escape) {
+    const byte_view bytes = as_bytes(line);
+    char letter = stand_ins[bytes[0]];
+    if (line[0] == escape) {
       skip_escape(line);
-    } else if (static_cast<uint8_t>(letter) >= 0x80) {
-      if (const char folded = fold(take_character(line))) cleaned += folded;
+    } else if (line.size() >= 3 && (line.starts_with("\xE2\x80") || line.starts_with("\xEF\xBB"))) {
+      letter = fold((bytes[0] & 0x0FU) << 12 | (bytes[1] & 0x3FU) << 6 | (bytes[2] & 0x3FU));
+      line.remove_prefix(3);
     } else {
-      if (is_plain(letter)) cleaned += letter;
-      if (letter == '\t') cleaned += ' ';
       line.remove_prefix(1);
     }
+    cleaned[length] = letter;
+    length += letter != 0 ? 1 : 0;
   }
+  cleaned.resize(length);
 }
 
 }  // namespace
@@ -107,10 +106,8 @@ std::optional<std::string_view> line_reader::next() {
     start_ = position_;
     bool plain = true;
     size_t end = start_;
-    for (; end < text_.size(); ++end) {
-      if (is_plain(text_[end])) continue;
-      if (text_[end] == '\n' || text_[end] == '\r') break;
-      plain = false;
+    for (; end < text_.size() && text_[end] != '\n' && text_[end] != '\r'; ++end) {
+      plain &= static_cast<uint8_t>(text_[end] - ' ') <= '~' - ' ';
     }
     // CR, LF, CR LF and CR CR LF each end one line.
     position_ = end;

@@ -22,7 +22,7 @@ class line_reader {
 
   // The next line that is not blank, valid until the next call. It is printable ASCII without
   // outer spaces: colour and control codes are gone, tabs and other spaces are ' ', typographic
-  // quotes are '"', and any other character is '?'.
+  // quotes are '"', and other characters are question marks.
   std::optional<std::string_view> next();
 
   // Of the line last returned, counted from 1.

@@ -10,6 +10,7 @@
 #include "commands/search.hpp"
 #include "read/etdump.hpp"
 #include "read/pte.hpp"
+#include "read/rocpd.hpp"
 #include "support/error.hpp"
 #include "system/console.hpp"
 #include "system/files.hpp"
@@ -88,6 +89,7 @@ class loader {
   void add(const std::string& path) {
     const input_file file(path);
     const std::string name = display_name(path);
+    if (is_sqlite(file.bytes())) return add_database(path, file.bytes());
     search_result found = search(path, file.bytes());
     const std::vector<bool> chosen = choose(name, found.findings);
     for (size_t index = 0; index < chosen.size(); ++index) {
@@ -110,6 +112,23 @@ class loader {
   }
 
  private:
+  // Its traces belong together, so all are read unless --pick says otherwise.
+  void add_database(const std::string& path, byte_view bytes) {
+    std::error_code absent;
+    const bool on_disk = path != "-" && std::filesystem::is_regular_file(path, absent);
+    std::vector<trace> found =
+        on_disk ? read_rocpd(std::filesystem::path(path)) : read_rocpd(bytes);
+    const std::vector<bool> chosen =
+        picked(options_.pick.empty() ? "all" : options_.pick, found.size());
+    for (size_t index = 0; index < found.size(); ++index) {
+      if (!chosen[index]) continue;
+      trace& added = traces_.emplace_back(std::move(found[index]));
+      added.source = found.size() == 1
+                         ? display_name(path)
+                         : fmt::format("{}#{} ({})", display_name(path), index + 1, added.source);
+    }
+  }
+
   search_result search(const std::string& path, byte_view bytes) const {
     search_options wanted;
     std::optional<input_file> beside;
@@ -153,6 +172,11 @@ class loader {
   }
 
   static void set_clock(trace& target, uint64_t hz) {
+    if (target.clock.hz != 0 && target.format == trace_format::rocpd) {
+      target.health.warnings.emplace_back(
+          "--clock-hz is not used: the database holds nanoseconds.");
+      return;
+    }
     if (target.clock.hz != 0 && target.clock.hz != hz) {
       target.health.warnings.push_back(fmt::format(
           "--clock-hz {} replaces the {} Hz that the trace states.", hz, target.clock.hz));
