@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "support/arithmetic.hpp"
 #include "trace/timeline.hpp"
 
 namespace flatring::host {
@@ -18,6 +19,7 @@ struct run_spread {
   uint64_t runs = 0;
   uint64_t min = 0;
   uint64_t max = 0;
+  std::optional<uint64_t> first = {};  // where no earlier run is lost or partial
   double mean = 0;
   double deviation = 0;  // the sample's standard deviation
 };
@@ -34,9 +36,8 @@ struct summary_row {
   uint64_t p90 = 0;
   uint64_t p99 = 0;
   uint64_t max = 0;
-  run_spread per_run;             // of `total`
-  bool has_children = false;      // then `self` is the time that no child accounts for
-  std::optional<uint64_t> first;  // the first run's total, or with one run the first duration
+  run_spread per_run;         // of `total`
+  bool has_children = false;  // then `self` is the time that no child accounts for
 };
 
 // The kernels of one name, or of one name and instruction.
@@ -47,8 +48,10 @@ struct kernel_row {
   instruction_label model = {};  // from --pte
   uint64_t count = 0;
   uint64_t total = 0;
-  uint64_t min = UINT64_MAX;
+  uint64_t min = 0;
   uint64_t max = 0;
+
+  double mean() const { return static_cast<double>(total) / static_cast<double>(count); }
 };
 
 struct time_breakdown {
@@ -75,6 +78,8 @@ struct agent_row {
   uint64_t dispatches = 0;
   uint64_t busy = 0;
   uint64_t idle = 0;
+
+  double idle_percent() const { return percent(idle, saturate(wide_int{idle} + busy)); }
 };
 
 // One counter: of the dispatches of one kernel and instruction, or sampled alone.
@@ -110,7 +115,7 @@ struct open_span_row {
 struct run_counts {
   uint64_t complete = 0;
   uint64_t partial = 0;
-  uint64_t lost = 0;
+  uint64_t absent = 0;  // lost, or sent in an earlier dump
 };
 
 struct health_report {
@@ -131,7 +136,7 @@ struct summary {
   std::vector<summary_row> foreign_rows;  // in ticks of unknown clocks; no self time
   time_breakdown breakdown;
   std::vector<kernel_row> hotspots;      // the ten largest by name
-  std::vector<kernel_row> instructions;  // by name and instruction, largest first
+  std::vector<kernel_row> instructions;  // largest first; none where ids are serial numbers
   std::vector<copy_row> copies;
   std::vector<agent_row> agents;
   std::vector<counter_row> counters;

@@ -48,7 +48,10 @@ class kernel_finder {
   // Under ExecuTorch every span inherits the current instruction, so a number proves nothing.
   bool firmware_numbers_its_spans() const {
     const auto is_own = [](runtime_role role) { return role == runtime_role::none; };
-    if (std::ranges::all_of(roles_, is_own)) return true;
+    const trace& source = axis_.traces()[index_];
+    const bool from_etdumpgen =
+        source.format == trace_format::etdump && source.health.event_ring_bytes == 0;
+    if (!from_etdumpgen && std::ranges::all_of(roles_, is_own)) return true;
     for (size_t position = 0; position < events_.size(); ++position) {
       const event& item = events_[position];
       if (item.kind != event_kind::span || !is_own(roles_[item.name]) || item.instruction <= 0 ||
@@ -67,7 +70,10 @@ class kernel_finder {
     const event& item = events_[position];
     if (item.in_interrupt()) return false;
     if (item.kind == event_kind::delegate) {
-      return !item.given_times || axis_.of(index_, position).place == placement::on_axis;
+      if (!item.given_times) return true;
+      // A backend's coarse clock may give it no length. Its delegate call then says more.
+      const interval time = axis_.of(index_, position);
+      return time.place == placement::on_axis && time.duration() != 0;
     }
     if (item.kind != event_kind::span || item.detail != no_detail) return false;
     const runtime_role role = roles_[item.name];

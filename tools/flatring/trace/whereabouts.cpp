@@ -14,6 +14,11 @@ constexpr size_t max_levels_searched = 64;
 
 bool timed_here(const event& item) { return item.timed && !item.given_times; }
 
+bool is_on_the_stack(const event& item) {
+  if (item.kind == event_kind::span || item.kind == event_kind::open_span) return item.timed;
+  return item.has_duration() && timed_here(item);
+}
+
 bool may_be_foreign(const trace& source, const event& item) {
   return item.given_times &&
          (item.kind == event_kind::delegate || clock_owner(source, item) != nullptr);
@@ -117,7 +122,7 @@ void whereabouts::place_given_times(const trace& source) {
   for (size_t position = events.size(); position-- > 0;) {
     const event& item = events[position];
     std::vector<uint32_t>& open = open_by_task[item.task];
-    if (timed_here(item) && (item.has_duration() || item.kind == event_kind::open_span)) {
+    if (is_on_the_stack(item)) {
       while (!open.empty() && !holds(events[open.back()], item)) open.pop_back();
       open.push_back(static_cast<uint32_t>(position));
     }

@@ -20,6 +20,15 @@ inline const char* exact_kind_name(event_kind kind) {
   return names[static_cast<size_t>(kind)];
 }
 
+void write_model_fields(auto& out, const instruction_label& model) {
+  if (!model.operator_name.empty()) out.field("operator", model.operator_name);
+  if (!model.backend.empty()) out.field("backend", model.backend);
+  if (model.shapes.empty()) return;
+  out.key("shapes").array([&] {
+    for (const auto& shape : model.shapes) out.values(shape);
+  });
+}
+
 // Everything but an event's kind, run, name, task and times.
 template <class Writer>
 class event_fields {
@@ -66,14 +75,7 @@ class event_fields {
 
   void write_model_label(const event& item) {
     const auto found = source_.instructions.find({item.chain, item.instruction});
-    if (found == source_.instructions.end()) return;
-    const instruction_label& model = found->second;
-    if (!model.operator_name.empty()) out_.field("operator", model.operator_name);
-    if (!model.backend.empty()) out_.field("backend", model.backend);
-    if (model.shapes.empty()) return;
-    out_.key("shapes").array([&] {
-      for (const auto& shape : model.shapes) out_.values(shape);
-    });
+    if (found != source_.instructions.end()) write_model_fields(out_, found->second);
   }
 
   void write_detail(event_kind kind, uint32_t index) {

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/runs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace flatring::host {
+namespace {
+
+bool last_run_was_cut_short(const trace& source) {
+  const size_t last = source.runs.size() - 1;
+  std::array<size_t, 3> spans{};  // of the last run and the two before it
+  for (size_t position = source.events.size(); position-- > 0;) {
+    const event& item = source.events[position];
+    if (item.kind == event_kind::open_span) {
+      if (item.run == last) return true;
+      continue;
+    }
+    if (last < 2 || last - item.run >= spans.size()) break;
+    if (item.has_duration() && !item.in_interrupt()) ++spans[last - item.run];
+  }
+  // An ETDump is written when the firmware chooses; the other forms can end at any moment.
+  if (last < 2 || source.format == trace_format::etdump) return false;
+  const string_id name = source.runs[last].name;
+  return source.runs[last - 1].name == name && source.runs[last - 2].name == name &&
+         spans[1] == spans[2] && spans[0] < spans[1];
+}
+
+}  // namespace
+
+std::vector<bool> complete_runs(const trace& source) {
+  std::vector<bool> complete;
+  complete.reserve(source.runs.size());
+  for (const run& block : source.runs) complete.push_back(!block.partial);
+  if (!complete.empty() && last_run_was_cut_short(source)) complete.back() = false;
+  return complete;
+}
+
+void count_runs(run_counts& counts, const trace& source) {
+  if (source.runs.empty()) return;
+  const std::vector<bool> complete = complete_runs(source);
+  const auto whole = static_cast<uint64_t>(std::count(complete.begin(), complete.end(), true));
+  const uint64_t held = source.runs.size();
+  counts.complete += whole;
+  counts.partial += held - whole;
+  counts.absent += std::max(source.runs.back().number + 1, held) - held;
+}
+
+std::string describe_runs(const run_counts& counts) {
+  const std::string complete = counted(counts.complete, "complete run");
+  if (counts.partial == 0) return complete;
+  return fmt::format("{} and part of {} more", complete, grouped(counts.partial));
+}
+
+}  // namespace flatring::host
