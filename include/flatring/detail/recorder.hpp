@@ -189,6 +189,8 @@ class recorder {
       ++state_->surplus_slots;
       commit(window, at, 1);
       state_->replaceable = window.cursor;
+    } else if (state_->losses[status::ring_full] != 0) {
+      add_saturating(state_->losses.excess_slots(), 1);  // a larger ring would have stored it
     }
   }
 

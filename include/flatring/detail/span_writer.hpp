@@ -33,11 +33,16 @@ FLATRING_DETAIL_INLINE span_state<typename Recorder::start_time> begin_span(Reco
                                                                             int32_t instruction,
                                                                             uint8_t flags,
                                                                             bool valid) noexcept {
-  uint8_t tracked = 0;
   if constexpr (Recorder::config::max_open_spans != 0) {
-    if (valid) tracked = track_open_span(recorder, identity, instruction, flags);
+    const uint64_t time = recorder.now();
+    const uint8_t tracked =
+        valid ? track_open_span(recorder, identity, instruction, flags, time) : 0;
+    const auto start = static_cast<typename Recorder::start_time>(
+        Recorder::port::stamps_count_down ? ~time : time);
+    return {start, identity, instruction, flags, tracked, valid};
+  } else {
+    return {recorder.span_start(), identity, instruction, flags, 0, valid};
   }
-  return {recorder.span_start(), identity, instruction, flags, tracked, valid};
 }
 
 template <class Recorder>

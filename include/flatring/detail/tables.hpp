@@ -24,9 +24,11 @@ void fill_entry(slot* entry, const Record& record) noexcept {
 }
 
 // Returns the entry's number plus 1, or 0 where the span is not tracked.
+// The span's own record will have the same `start`, by which a reader knows the two as one.
 template <class Recorder>
 FLATRING_DETAIL_OUTLINE uint8_t track_open_span(Recorder& recorder, uint32_t identity,
-                                                int32_t instruction, uint32_t flags) noexcept {
+                                                int32_t instruction, uint32_t flags,
+                                                uint64_t start) noexcept {
   for (uint32_t index = 0; index != Recorder::config::max_open_spans; ++index) {
     const typename Recorder::scoped_lock lock;
     if (!recorder.recording()) return 0;
@@ -39,7 +41,7 @@ FLATRING_DETAIL_OUTLINE uint8_t track_open_span(Recorder& recorder, uint32_t ide
                                      instruction,
                                      state.next.chain,
                                      state.next.task,
-                                     recorder.read_clock(),
+                                     start,
                                      state.next.run,
                                      0};
     fill_entry<Recorder>(entry, record);

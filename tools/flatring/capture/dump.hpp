@@ -12,11 +12,6 @@
 
 namespace flatring::host {
 
-struct byte_range {
-  uint64_t offset = 0;
-  uint64_t size = 0;
-};
-
 struct dump {
   std::string_view form;            // such as "base64"
   uint64_t line = 0;                // where it starts, counted from 1

@@ -45,7 +45,7 @@ class export_command : public command {
     }
     const std::vector<trace> traces = load_captures(captures_, options_);
     warn_about_health(traces);
-    format.write({traces, output_, exact_});
+    format.write({traces, output_, exact_, captures_});
     return strict_outcome(traces, options_);
   }
 

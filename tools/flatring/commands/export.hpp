@@ -4,6 +4,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "trace/trace.hpp"
@@ -14,6 +15,7 @@ struct export_request {
   const std::vector<trace>& traces;
   std::filesystem::path output;
   bool exact = false;
+  std::vector<std::string> inputs;  // the captures' paths, which nothing may overwrite
 };
 
 void export_etdump(const export_request& request);

@@ -18,6 +18,11 @@ static_assert(std::endian::native == std::endian::little);
 using byte_view = std::span<const uint8_t>;
 using byte_buffer = std::vector<uint8_t>;
 
+struct byte_range {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+};
+
 // Reads a T at any alignment. The caller has checked that it lies within the bytes.
 template <class T>
 T load(byte_view bytes, size_t offset = 0) {

@@ -134,6 +134,10 @@ const std::filesystem::path& output_file::temporary_path() const {
   return temporary_;
 }
 
+void output_file::flush() {
+  if (std::fflush(stream_) != 0) fail_writing(destination_);
+}
+
 void output_file::commit() {
   if (std::fclose(std::exchange(stream_, nullptr)) != 0 ||
       (!temporary_.empty() && std::rename(temporary_.c_str(), destination_.c_str()) != 0)) {

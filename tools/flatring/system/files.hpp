@@ -45,6 +45,9 @@ class output_file {
   // For a library that opens the file itself. Throws where the destination is no regular file.
   const std::filesystem::path& temporary_path() const;
 
+  // Throws now what commit() would, for outputs that must appear together.
+  void flush();
+
   void commit();
 
  private:

@@ -86,7 +86,8 @@ struct core_sync {
 };
 
 struct clock_description {
-  uint64_t hz = 0;                    // before the first change; 0 is unknown
+  uint64_t hz = 0;           // before the first change; 0 is unknown
+  uint64_t delegate_hz = 0;  // of delegate events with given times, where the user stated it
   std::vector<clock_change> changes;  // in time order
   std::vector<agent_sync> agent_syncs;
   std::vector<core_sync> core_syncs;

@@ -90,7 +90,7 @@ void mark_spans_across_gaps(trace& target) {
       event& item = target.events[position];
       const bool on_this_clock =
           item.kind == event_kind::span || (item.kind == event_kind::delegate && !item.given_times);
-      if (on_this_clock && item.start < gaps[index].end && item.end >= gaps[index].end) {
+      if (on_this_clock && item.start < gaps[index].end && item.end >= gaps[index].start) {
         item.crosses_gap = true;
       }
     }

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: MIT
+//
+// What the names in a device's records stand for: its catalog, the literals that it sent, and the
+// firmware's ELF file. Fill this before reading any page.
+#pragma once
+
+#include <cstdint>
+#include <flatring/format/catalog.hpp>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "support/bytes.hpp"
+
+namespace flatring::host {
+
+// The firmware's constants, as its ELF file has them.
+struct literal_source {
+  std::function<std::optional<std::string_view>(uint64_t address)> text_at;
+  // The address of detail::literal_anchor, which 64-bit firmware counts from.
+  std::function<std::optional<uint64_t>()> anchor;
+  byte_buffer build_id;
+};
+
+class record_names {
+ public:
+  // Whole entries, which begin `offset` bytes into the catalog. Repeats are harmless.
+  void add_catalog(byte_view entries, uint32_t offset = 0);
+
+  void add_literal(detail::name_ref name, std::string_view text) { texts_[name] = text; }
+
+  const std::string* find(detail::name_ref name) const {
+    const auto found = texts_.find(name);
+    return found == texts_.end() ? nullptr : &found->second;
+  }
+
+  // By their place in the catalog.
+  const std::map<uint32_t, detail::description>& descriptions() const { return descriptions_; }
+
+ private:
+  std::unordered_map<detail::name_ref, std::string> texts_;
+  std::map<uint32_t, detail::description> descriptions_;
+};
+
+}  // namespace flatring::host
