@@ -194,7 +194,7 @@ void listing::finish(row_layout layout, dump_list& results) {
   const std::optional<uint64_t> radix = always_hex ? 16 : address_radix();
   if (!radix) return results.add({"hex rows", rows_.front().line, {}, std::move(bytes_), {}, {}});
 
-  assembler dumps(layout == row_layout::record ? "hex records" : "memory listing", results);
+  assembler dumps(layout == row_layout::record ? "hex records" : "a memory listing", results);
   for (const stored_row& item : rows_) {
     const std::optional<uint64_t> address = in_radix(item.address, *radix);
     if (!address || *address > UINT64_MAX - item.size) continue;

@@ -2,12 +2,13 @@
 #include "commands/load.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <optional>
 #include <utility>
 
+#include "commands/pick.hpp"
 #include "commands/search.hpp"
+#include "read/elf.hpp"
 #include "read/etdump.hpp"
 #include "read/pte.hpp"
 #include "read/rocpd.hpp"
@@ -18,8 +19,6 @@
 
 namespace flatring::host {
 namespace {
-
-constexpr size_t max_listed_traces = 20;
 
 std::string display_name(const std::string& path) { return path == "-" ? "standard input" : path; }
 
@@ -51,86 +50,56 @@ std::string tensors_beside(std::filesystem::path dump) {
   return std::filesystem::is_regular_file(dump, absent) ? dump.string() : std::string();
 }
 
-void list_findings(const std::string& name, const std::vector<finding>& findings) {
-  for (size_t index = 0; index < std::min(findings.size(), max_listed_traces); ++index) {
-    note(fmt::format("{}#{}: {}", name, index + 1, findings[index].description));
+std::vector<finding> read_database(const std::string& path, byte_view bytes) {
+  std::error_code absent;
+  const bool on_disk = path != "-" && std::filesystem::is_regular_file(path, absent);
+  std::vector<finding> found;
+  for (trace& item : on_disk ? read_rocpd(std::filesystem::path(path)) : read_rocpd(bytes)) {
+    found.emplace_back().content = std::move(item);
   }
-  if (findings.size() > max_listed_traces) {
-    note(fmt::format("{}: and {} more", name, findings.size() - max_listed_traces));
-  }
-}
-
-// Which of `count` traces the value of --pick names.
-std::vector<bool> picked(std::string_view pick, size_t count) {
-  std::vector<bool> chosen(count, pick == "all");
-  for (size_t start = 0; pick != "all" && start <= pick.size();) {
-    const size_t end = std::min(pick.find(',', start), pick.size());
-    size_t number = 0;
-    const char* parsed = std::from_chars(pick.data() + start, pick.data() + end, number).ptr;
-    if (parsed != pick.data() + end || number == 0 || number > count) {
-      throw error("--pick {} names no trace of the {} in it; give numbers from 1, or all", pick,
-                  count);
-    }
-    chosen[number - 1] = true;
-    start = end + 1;
-  }
-  return chosen;
+  if (found.empty()) throw error("the database holds no trace; export it again");
+  return found;
 }
 
 class loader {
  public:
   explicit loader(const load_options& options) : options_(options) {
-    if (options.clock_hz == 0U) throw error("--clock-hz 0: give the ticks in one second");
+    if (options.clock_hz == 0U || options.delegate_clock_hz == 0U) {
+      throw error("a clock rate cannot be 0; give the ticks in one second");
+    }
     open_option(tensors_, options.tensors);
     open_option(model_, options.pte);
+    open_option(elf_, options.elf);
+    if (elf_) about_file(options.elf, [&] { firmware_ = literals_of(elf_->bytes()); });
   }
 
   // The file is closed again before this returns.
   void add(const std::string& path) {
     const input_file file(path);
-    const std::string name = display_name(path);
-    if (is_sqlite(file.bytes())) return add_database(path, file.bytes());
-    search_result found = search(path, file.bytes());
-    const std::vector<bool> chosen = choose(name, found.findings);
-    for (size_t index = 0; index < chosen.size(); ++index) {
-      if (!chosen[index]) continue;
-      trace& added = traces_.emplace_back(std::move(found.findings[index].content));
-      added.source = chosen.size() == 1 ? name : fmt::format("{}#{}", name, index + 1);
-      for (damage& item : std::exchange(found.unreadable, {})) {
-        added.health.damaged.push_back(std::move(item));
-      }
+    const bool database = is_sqlite(file.bytes());
+    // A database's traces were put together on purpose.
+    const std::string pick = database && options_.pick.empty() ? "all" : options_.pick;
+    for (trace& item :
+         pick_traces(database ? read_database(path, file.bytes()) : search(path, file.bytes()),
+                     display_name(path), pick)) {
+      traces_.push_back(std::move(item));
     }
   }
 
   std::vector<trace> finish() {
     if (tensors_) check_tensors_have_one_dump();
-    if (options_.clock_hz) {
-      for (trace& target : traces_) set_clock(target, *options_.clock_hz);
+    for (trace& target : traces_) {
+      if (options_.clock_hz) set_clock(target, *options_.clock_hz);
+      if (options_.delegate_clock_hz) target.clock.delegate_hz = *options_.delegate_clock_hz;
     }
     if (model_) about_file(options_.pte, [&] { label_instructions(); });
     return std::move(traces_);
   }
 
  private:
-  // Its traces belong together, so all are read unless --pick says otherwise.
-  void add_database(const std::string& path, byte_view bytes) {
-    std::error_code absent;
-    const bool on_disk = path != "-" && std::filesystem::is_regular_file(path, absent);
-    std::vector<trace> found =
-        on_disk ? read_rocpd(std::filesystem::path(path)) : read_rocpd(bytes);
-    const std::vector<bool> chosen =
-        picked(options_.pick.empty() ? "all" : options_.pick, found.size());
-    for (size_t index = 0; index < found.size(); ++index) {
-      if (!chosen[index]) continue;
-      trace& added = traces_.emplace_back(std::move(found[index]));
-      added.source = found.size() == 1
-                         ? display_name(path)
-                         : fmt::format("{}#{} ({})", display_name(path), index + 1, added.source);
-    }
-  }
-
-  search_result search(const std::string& path, byte_view bytes) const {
+  std::vector<finding> search(const std::string& path, byte_view bytes) const {
     search_options wanted;
+    if (firmware_) wanted.firmware = &*firmware_;
     std::optional<input_file> beside;
     if (tensors_) {
       wanted.tensors = tensors_->bytes();
@@ -139,19 +108,6 @@ class loader {
       if (beside && !etdump_size(beside->bytes())) wanted.tensors_beside = beside->bytes();
     }
     return search_capture(bytes, wanted);
-  }
-
-  std::vector<bool> choose(const std::string& name, const std::vector<finding>& findings) const {
-    if (!options_.pick.empty()) return picked(options_.pick, findings.size());
-    if (findings.size() == 1) return {true};
-    list_findings(name, findings);
-    if (std::ranges::any_of(findings, &finding::may_be_stale)) {
-      throw error(
-          "its memory holds {} traces, and some may be stale; choose with --pick N or --pick all",
-          findings.size());
-    }
-    note(fmt::format("{}: reading all {} traces; --pick N chooses one", name, findings.size()));
-    return picked("all", findings.size());
   }
 
   void check_tensors_have_one_dump() const {
@@ -187,6 +143,8 @@ class loader {
   const load_options& options_;
   std::optional<input_file> tensors_;
   std::optional<input_file> model_;
+  std::optional<input_file> elf_;
+  std::optional<literal_source> firmware_;
   std::vector<trace> traces_;
 };
 
@@ -201,6 +159,8 @@ void load_options::declare(parameter_list& parameters) {
           {"--tensors", &tensors, "An ETDump's debug buffer; by default the .bin beside it"},
           {"--pick", &pick, "Which traces of a file that holds several: 2, 1,3 or all"},
           {"--clock-hz", &clock_hz, "Ticks in one second, where the trace does not say"},
+          {"--delegate-clock-hz", &delegate_clock_hz,
+           "The same for delegate events that carry the backend's own times"},
           {"--strict", &strict, "Exit with 1 where events were lost or input was damaged"},
       });
 }

@@ -20,6 +20,7 @@ struct load_options {
   std::string tensors;
   std::string pick;
   std::optional<uint64_t> clock_hz;
+  std::optional<uint64_t> delegate_clock_hz;
   bool strict = false;
 
   void declare(parameter_list& parameters);

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "read/etdump.hpp"
+#include "read/image.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace flatring::host {
 namespace {
@@ -24,14 +26,16 @@ struct haystack {
     return decoded != nullptr ? std::span(decoded->holes) : std::span<const byte_range>();
   }
 
-  // Such as " at 0x20000400 (memory listing from line 3)". Empty for the start of the file.
+  // Such as ", in base64 from line 3". Empty for the start of the file.
   std::string place(uint64_t offset) const {
-    std::string text = offset == 0 ? "" : fmt::format(" at byte {}", offset);
+    const bool addressed = decoded != nullptr && decoded->address;
+    const std::string text = offset == 0 || addressed ? "" : fmt::format(", at byte {}", offset);
     if (decoded == nullptr) return text;
-    if (decoded->address) text = fmt::format(" at {:#x}", *decoded->address + offset);
-    return fmt::format("{} ({} from line {})", text, decoded->form, decoded->line);
+    return fmt::format("{}, in {} from line {}", text, decoded->form, decoded->line);
   }
 };
+
+uint64_t end_of(byte_range range) { return range.offset + range.size; }
 
 // A stray "ED00", as in a text column, has neither the right size nor a root table nearby.
 std::optional<size_t> claimed_etdump_size(byte_view bytes) {
@@ -40,85 +44,114 @@ std::optional<size_t> claimed_etdump_size(byte_view bytes) {
                                                                                   : std::nullopt;
 }
 
-// What a console puts between dumps, unlike what lies between them in memory.
-bool is_console_text(byte_view bytes) { return std::ranges::find(bytes, 0) == bytes.end(); }
+// A trace keeps only the first bytes of a long id.
+bool is_other_build(byte_view id, const literal_source* firmware) {
+  return firmware != nullptr && !firmware->build_id.empty() &&
+         !as_text(firmware->build_id).starts_with(as_text(id));
+}
 
 class searcher {
  public:
-  explicit searcher(const search_options& options) : options_(options) {}
+  searcher(const haystack& input, const search_options& options)
+      : input_(input), options_(options), patience_(8 * uint64_t{input.bytes.size()}) {}
 
-  void search(const haystack& input) {
-    const size_t first = result_.findings.size();
-    // Damaged look-alikes may overlap, and trying them all would take quadratic time.
-    patience_ = 8 * uint64_t{input.bytes.size()};
-    const bool in_memory = find_etdumps(input);
-    if (in_memory && result_.findings.size() > first + 1) {
-      for (finding& item : std::span(result_.findings).subspan(first)) item.may_be_stale = true;
+  void add_to(std::vector<finding>& all) {
+    for (const byte_range stretch : find_etdumps()) find_rings(stretch);
+    std::ranges::stable_sort(found_, {}, [](const finding& item) { return item.range.offset; });
+    const bool rivals = in_memory_ && std::ranges::count(found_, false, &finding::other_build) > 1;
+    for (finding& item : found_) {
+      item.may_be_stale = rivals;
+      all.push_back(std::move(item));
     }
+    if (all.size() > max_findings) refuse_too_many();
   }
 
-  search_result& result() { return result_; }
-
  private:
-  // Returns whether other data lies between them.
-  bool find_etdumps(const haystack& input) {
-    const std::string_view text = as_text(input.bytes);
-    bool in_memory = false;
-    size_t end_of_last = 0;
+  // Returns the stretches that are no part of an ETDump.
+  std::vector<byte_range> find_etdumps() {
+    const std::string_view text = as_text(input_.bytes);
+    std::vector<byte_range> rest;
+    uint64_t end_of_last = 0;
     size_t marker = text.find(etdump_marker, etdump_marker_offset);
     while (marker != std::string_view::npos) {
       const size_t offset = marker - etdump_marker_offset;
-      const std::optional<size_t> size = claimed_etdump_size(input.bytes.subspan(offset));
-      size_t resume = offset + 1;
-      if (size && attempt("ETDump", input, {offset, *size}, [&] {
-            return read_whole_etdump(input, {offset, *size});
-          })) {
-        in_memory = in_memory || (end_of_last != 0 && !is_console_text(input.bytes.subspan(
-                                                          end_of_last, offset - end_of_last)));
-        resume = end_of_last = offset + *size;
+      const std::optional<size_t> size = claimed_etdump_size(input_.bytes.subspan(offset));
+      if (size && add_etdump({offset, *size})) {
+        rest.push_back({end_of_last, offset - end_of_last});
+        // A console puts text between its dumps. Memory has zeros there.
+        in_memory_ |=
+            end_of_last != 0 &&
+            text.substr(end_of_last, offset - end_of_last).find('\0') != std::string_view::npos;
+        end_of_last = offset + *size;
       }
-      marker = text.find(etdump_marker, resume + etdump_marker_offset);
+      marker = text.find(etdump_marker,
+                         std::max<uint64_t>(marker + 1, end_of_last + etdump_marker_offset));
     }
-    return in_memory;
+    rest.push_back({end_of_last, text.size() - end_of_last});
+    return rest;
   }
 
-  trace read_whole_etdump(const haystack& input, byte_range range) const {
-    const auto hole = std::ranges::upper_bound(
-        input.holes(), range.offset, {}, [](byte_range item) { return item.offset + item.size; });
-    if (hole != input.holes().end() && hole->offset < range.offset + range.size) {
-      throw error("the listing lacks {} bytes of the ETDump at {:#x}; list that memory again",
-                  hole->size, input.decoded->address.value_or(0) + hole->offset);
-    }
-    std::optional<byte_view> tensors = options_.tensors;
-    if (!tensors && range.offset == 0) {
-      tensors = input.decoded != nullptr ? input.decoded->tensors : options_.tensors_beside;
-    }
-    return read_etdump(input.bytes.subspan(range.offset), tensors);
+  bool add_etdump(byte_range range) {
+    const std::optional<uint64_t> address =
+        input_.decoded != nullptr ? input_.decoded->address : std::nullopt;
+    const std::string kind =
+        address ? fmt::format("ETDump at {:#x}", *address + range.offset) : "ETDump";
+    const finding& added = attempt(kind, range, [&] {
+      const auto hole = std::ranges::upper_bound(input_.holes(), range.offset, {}, end_of);
+      if (hole != input_.holes().end() && hole->offset < end_of(range)) {
+        throw error("the listing lacks {} bytes of the ETDump at {:#x}; list that memory again",
+                    hole->size, address.value_or(0) + hole->offset);
+      }
+      std::optional<byte_view> tensors = options_.tensors;
+      if (!tensors && range.offset == 0) {
+        tensors = input_.decoded != nullptr ? input_.decoded->tensors : options_.tensors_beside;
+      }
+      return read_etdump(input_.bytes.subspan(range.offset), tensors);
+    });
+    return added.content.has_value();
   }
 
-  // Adds what `read` returns to the findings, or its error to the unreadable.
+  void find_rings(byte_range stretch) {
+    for (const image_location& ring :
+         find_images(input_.bytes.subspan(stretch.offset, stretch.size))) {
+      const uint64_t offset = stretch.offset + ring.offset;
+      const std::string kind =
+          fmt::format("ring at {:#x}, {}", ring.address,
+                      ring.build_id.empty() ? "no build id" : "build id " + to_hex(ring.build_id));
+      attempt(kind, {offset, ring.size}, [&] {
+        return read_image(input_.bytes, offset, input_.holes(), options_.firmware);
+      }).other_build = is_other_build(ring.build_id, options_.firmware);
+      in_memory_ = true;
+    }
+  }
+
+  // Adds a finding with what `read` returns, or with its error.
   template <class Read>
-  bool attempt(std::string_view kind, const haystack& input, byte_range range, Read read) {
-    if (result_.findings.size() + result_.unreadable.size() == max_findings) {
-      throw error("it holds more than {} traces; split it", max_findings);
-    }
-    const std::string place = input.place(range.offset);
-    range.size = std::min<uint64_t>(range.size, input.bytes.size() - range.offset);
+  finding& attempt(const std::string& kind, byte_range range, Read read) {
+    if (found_.size() == max_findings) refuse_too_many();
+    finding& added = found_.emplace_back();
+    added.description = kind + input_.place(range.offset);
+    added.range = {range.offset,
+                   std::min<uint64_t>(range.size, input_.bytes.size() - range.offset)};
     try {
-      if (range.size > patience_) throw error("too many damaged traces overlap it; cut it out");
-      result_.findings.push_back({fmt::format("{}{}", kind, place), read()});
-      return true;
+      if (added.range.size > patience_) throw error("too many other traces overlap it; cut it out");
+      patience_ -= added.range.size;
+      added.content = read();
     } catch (const error& problem) {
-      patience_ -= std::min(patience_, range.size);
-      const std::string where = place.empty() ? "" : fmt::format("{}{}: ", kind, place);
-      result_.unreadable.push_back({range.offset, range.size, where + problem.what()});
-      return false;
+      added.problem = problem.what();
     }
+    return added;
   }
 
+  [[noreturn]] static void refuse_too_many() {
+    throw error("it holds more than {} traces; split it", max_findings);
+  }
+
+  haystack input_;
   const search_options& options_;
-  search_result result_;
-  uint64_t patience_ = 0;
+  std::vector<finding> found_;
+  uint64_t patience_;  // look-alikes may overlap, and reading them all would take quadratic time
+  bool in_memory_ = false;
 };
 
 [[noreturn]] void refuse(byte_view file, const std::vector<dump>& dumps) {
@@ -137,7 +170,7 @@ class searcher {
       std::ranges::max_element(dumps, {}, [](const dump& item) { return item.bytes.size(); });
   if (largest != dumps.end() && largest->bytes.size() >= 64) {
     throw error(
-        "the {} bytes of {} from line {} hold no trace; check that they include the start of its "
+        "the {} bytes in {} from line {} hold no trace; check that they include the start of its "
         "memory",
         largest->bytes.size(), largest->form, largest->line);
   }
@@ -149,17 +182,17 @@ class searcher {
 
 }  // namespace
 
-search_result search_capture(byte_view file, const search_options& options) {
-  searcher finder(options);
-  search_result& result = finder.result();
-  finder.search({file});
-  if (!result.findings.empty()) return std::move(result);
+std::vector<finding> search_capture(byte_view file, const search_options& options) {
+  std::vector<finding> found;
+  searcher({file}, options).add_to(found);
+  if (std::ranges::any_of(found,
+                          [](const finding& item) { return item.content || item.other_build; }))
+    return found;
 
   const std::vector<dump> dumps = decode_text(file, options.implied_limit);
-  for (const dump& item : dumps) finder.search({item.bytes, &item});
-  if (!result.findings.empty()) return std::move(result);
-  if (!result.unreadable.empty()) throw error("{}", result.unreadable.front().cause);
-  refuse(file, dumps);
+  for (const dump& item : dumps) searcher({item.bytes, &item}, options).add_to(found);
+  if (found.empty()) refuse(file, dumps);
+  return found;
 }
 
 }  // namespace flatring::host

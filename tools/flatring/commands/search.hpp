@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "capture/dump.hpp"
+#include "read/record_names.hpp"
 #include "support/bytes.hpp"
 #include "trace/trace.hpp"
 
@@ -17,21 +18,21 @@ namespace flatring::host {
 struct search_options {
   std::optional<byte_view> tensors;         // for every ETDump
   std::optional<byte_view> tensors_beside;  // or else, for the one that the file starts with
+  const literal_source* firmware = nullptr;
   uint64_t implied_limit = max_implied_bytes;
 };
 
+// Something that began like a trace.
 struct finding {
   std::string description;  // what it is and where, to choose by
-  trace content;
-  bool may_be_stale = false;  // shares a memory image with another trace
+  byte_range range;         // in the file, or in the bytes that its text spells out
+  std::optional<trace> content;
+  std::string problem;        // why it has no content
+  bool other_build = false;   // the problem is only that it is not from `firmware`
+  bool may_be_stale = false;  // it shares a memory image with another trace
 };
 
-struct search_result {
-  std::vector<finding> findings;   // at least one
-  std::vector<damage> unreadable;  // began like a trace
-};
-
-// Throws an error with the cause where nothing can be read.
-search_result search_capture(byte_view file, const search_options& options);
+// At least one finding, in the file's order. Throws an error with the cause where there is none.
+std::vector<finding> search_capture(byte_view file, const search_options& options);
 
 }  // namespace flatring::host

@@ -2,6 +2,9 @@
 #include "read/elf.hpp"
 
 #include <algorithm>
+#include <memory>
+#include <utility>
+#include <vector>
 
 #include "support/error.hpp"
 
@@ -9,6 +12,7 @@ namespace flatring::host {
 namespace {
 
 constexpr size_t longest_text = 4096;
+constexpr size_t most_copies = 8;
 constexpr size_t most_notes_a_part = 64;
 
 // Where the file header describes a table of sections or segments, and where each entry has its
@@ -96,9 +100,49 @@ byte_view find_build_id(byte_view notes) {
   return {};
 }
 
+// The parts of the program that the file has bytes for.
+class memory_map {
+ public:
+  explicit memory_map(std::vector<part> parts) : parts_(std::move(parts)) {
+    std::erase_if(parts_, [](const part& item) { return item.has_notes; });
+    if (parts_.empty()) {
+      throw error("the ELF file holds no program; give --elf the firmware, not its debug file");
+    }
+    std::ranges::stable_sort(parts_, {}, &part::address);
+  }
+
+  std::optional<std::string_view> text_at(uint64_t address) const {
+    const auto after = std::ranges::upper_bound(parts_, address, {}, &part::address);
+    if (after == parts_.begin()) return std::nullopt;
+    const part& home = *std::prev(after);
+    if (address - home.address >= home.bytes.size()) return std::nullopt;
+    const std::string_view text = as_text(home.bytes).substr(address - home.address, longest_text);
+    const size_t end = text.find('\0');
+    if (end == std::string_view::npos) return std::nullopt;
+    return text.substr(0, end);
+  }
+
+  // Searches the file once, however many parts overlap.
+  std::optional<uint64_t> address_of(std::string_view text, byte_view file) const {
+    size_t offset = as_text(file).find(text);
+    for (size_t copy = 0; copy < most_copies && offset != std::string_view::npos; ++copy) {
+      for (const part& item : parts_) {
+        const auto start = static_cast<size_t>(item.bytes.data() - file.data());
+        if (offset >= start && offset - start < item.bytes.size())
+          return item.address + (offset - start);
+      }
+      offset = as_text(file).find(text, offset + 1);  // that copy was debug information
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::vector<part> parts_;  // by address
+};
+
 }  // namespace
 
-elf_file::elf_file(byte_view file) {
+literal_source literals_of(byte_view file) {
   if (!as_text(file).starts_with("\177ELF")) {
     throw error("it is no ELF file; give --elf the linker's output, not a .bin or .hex of it");
   }
@@ -112,25 +156,18 @@ elf_file::elf_file(byte_view file) {
   // Segments also cover headers and padding, so they serve only where the sections were stripped.
   std::vector<part> parts = read_parts(file, wide, true);
   if (parts.empty()) parts = read_parts(file, wide, false);
+  literal_source source;
   for (const part& item : parts) {
-    if (!item.has_notes) regions_.push_back({item.address, item.bytes});
-    if (item.has_notes && build_id_.empty()) build_id_ = find_build_id(item.bytes);
+    const byte_view id = item.has_notes ? find_build_id(item.bytes) : byte_view();
+    if (source.build_id.empty()) source.build_id.assign(id.begin(), id.end());
   }
-  if (regions_.empty()) {
-    throw error("the ELF file holds no program; give --elf the firmware, not its debug file");
-  }
-  std::ranges::stable_sort(regions_, {}, &region::address);
-}
-
-std::optional<std::string_view> elf_file::text_at(uint64_t address) const {
-  const auto after = std::ranges::upper_bound(regions_, address, {}, &region::address);
-  if (after == regions_.begin()) return std::nullopt;
-  const region& home = *std::prev(after);
-  if (address - home.address >= home.bytes.size()) return std::nullopt;
-  const std::string_view text = as_text(home.bytes).substr(address - home.address, longest_text);
-  const size_t end = text.find('\0');
-  if (end == std::string_view::npos) return std::nullopt;
-  return text.substr(0, end);
+  const auto memory = std::make_shared<const memory_map>(std::move(parts));
+  const std::optional<uint64_t> anchor =
+      wide ? memory->address_of({detail::literal_anchor, sizeof detail::literal_anchor}, file)
+           : std::nullopt;
+  source.text_at = [memory](uint64_t address) { return memory->text_at(address); };
+  source.anchor = [anchor] { return anchor; };
+  return source;
 }
 
 }  // namespace flatring::host
