@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: MIT
+//
+// What each kind of event costs. Each leaves a RAM image.
+#include "measure.hpp"
+
+namespace {
+
+struct config : bench::config {
+  static constexpr size_t tensor_bytes = 8192;
+};
+
+}  // namespace
+
+flatring::storage<config> memory;
+flatring::tracer<config> trace;
+flatring::allocator arena;
+alignas(4) int8_t activations[1024];
+
+__attribute__((noipa)) void traced_function(int32_t id) { FLATRING_SPAN(trace, "conv2d", id); }
+__attribute__((noipa)) void empty_function(int32_t /*id*/) {}
+
+template <class... Work>
+void measure(const char* key, Work... work) {
+  trace.attach(memory, board::clock_hz);
+  arena = trace.add_allocator(FLATRING_NAME("arena"));
+  bench::report_mean(key, work...);
+  trace.freeze();
+  bench::save(key, memory);
+}
+
+int main() {
+  for (size_t index = 0; index != sizeof activations; ++index)
+    activations[index] = static_cast<int8_t>(index * 7);
+
+  measure("span_insns", [](int32_t id) { FLATRING_SPAN(trace, "conv2d", id); });
+  measure(
+      "span_in_function_insns", [](int32_t id) { traced_function(id); },
+      [](int32_t id) { empty_function(id); });
+  measure("delegate_span_insns", [](int32_t id) { FLATRING_DELEGATE_SPAN(trace, id, 3); });
+  measure("allocation_insns",
+          [](int32_t size) { trace.log_allocation(arena, static_cast<size_t>(size)); });
+  measure("tensor_1k_insns", [](int32_t id) {
+    trace.log_tensor(id, flatring::tensor(activations, {1, 4, 4, 64}));
+  });
+  measure("copied_name_span_insns",
+          [](int32_t id) { trace.end_span(trace.begin_span("conv2d", id)); });
+  measure("interrupt_span_insns", [](int32_t) { FLATRING_INTERRUPT(trace, "timer", 15); });
+  return 0;
+}

@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: MIT
+"""The figures to reach, and the peers to show beside them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Target:
+    key: str
+    topic: str  # bench_TOPIC.py measures it
+    limit: float
+    recorded: str = ""  # peers' figures by the same method; docs/performance.md has the versions
+    live: tuple[tuple[str, str], ...] = ()  # a peer's name, and the key of its figure in this run
+    at_least: bool = False
+    exact: bool = True  # a count, the same on every run, so CI gates it
+
+    def is_met(self, value: float) -> bool:
+        return value >= self.limit if self.at_least else value <= self.limit
+
+
+TARGETS = (
+    Target(
+        "span_insns",
+        "record",
+        16,
+        "Trice 17 (30 with its ring), ETDumpGen 1,713",
+        (("barectf", "barectf_span_insns"),),
+    ),
+    Target("span_in_function_insns", "record", 22, "Trice 22 (41)"),
+    Target(
+        "span_bytes",
+        "record",
+        17.5,
+        "SystemView 5.9, ETDumpGen 52",
+        (("barectf", "barectf_span_bytes"),),
+    ),
+    Target("delegate_span_insns", "record", 24, "ETDumpGen 1,721"),
+    Target("allocation_insns", "record", 18, "Trice 16, ETDumpGen 1,248"),
+    Target("tensor_1k_insns", "record", 500, "Trice 596, ETDumpGen 4,525"),
+    Target("max_masked_insns", "record", 150, "ETDumpGen has no lock"),
+    Target("record_flash_bytes", "record", 700, "Trice 224, barectf 840"),
+    Target("encode_insns", "encode", 250, "ETDumpGen 16 (it encodes while recording)"),
+    Target("etdump_span_bytes", "encode", 48, "ETDumpGen 52-76"),
+    Target("encode_stack_bytes", "encode", 640, "ETDumpGen 131,329"),
+    Target("etdump_flash_bytes", "encode", 5000, "ETDumpGen 12,296"),
+    Target("drain_insns", "drain", 120, "Trice 263-553, with no checksum"),
+    Target("c_span_insns", "c_api", 40),
+    Target("summary_vs_babeltrace", "host", 3, at_least=True, exact=False),
+    Target("summary_vs_inspector", "inspector", 100, at_least=True, exact=False),
+    Target("rocpd_vs_row_inserts", "host", 6, at_least=True, exact=False),
+    Target("host_bytes_per_event", "host", 80, exact=False),
+    Target("host_scaling", "host", 12, exact=False),
+)
