@@ -1,1 +1,2 @@
 subdir('boards')
+subdir('two_cores')

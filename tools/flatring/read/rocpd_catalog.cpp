@@ -18,6 +18,7 @@ void restore_clocks(trace& target, trace_extras& stored) {
   const bool in_ns = stored.time_unit == "ns";
   const auto rate = [&](uint64_t hz) { return in_ns && hz != 0 ? ns_per_second : hz; };
   target.clock.hz = in_ns ? ns_per_second : 0;
+  target.clock.delegate_hz = rate(stored.delegate_hz);
   target.clock.core_syncs = std::move(stored.core_syncs);
   for (const agent_clock& clock : stored.agent_clocks) {
     agent& owner = target.system.agents[clock.agent];

@@ -75,7 +75,7 @@ process_catalog::process_catalog(catalog& shared, const trace& source)
     return shared.nodes_.add({shared.nodes_.size() + 1, machine, host});
   });
   agent(0);
-  for (const auto& [id, name] : system_.threads) thread(static_cast<uint16_t>(id));
+  for (const auto& [id, name] : system_.threads) thread(id);
   for (const auto& [id, about] : system_.agents) agent(id);
   for (const auto& [id, about] : system_.queues) queue(id, about.agent);
   for (const auto& [id, name] : system_.streams) stream(id);
@@ -98,12 +98,16 @@ row_id process_catalog::label_of(const event& item) {
   return item.name != 0 ? string(item.name) : shared_.string(label(source_, item));
 }
 
-row_id process_catalog::thread(uint16_t task) {
+row_id process_catalog::thread(uint32_t task) {
   if (last_thread_.first != task || last_thread_.second == 0) {
-    last_thread_ = {task, find_or_add(threads_, task, [&] {
-                      return shared_.threads_.add({node_, process_, task, task_name(source_, task),
-                                                   part(task, system_.threads.contains(task))});
-                    })};
+    last_thread_ = {
+        task, find_or_add(threads_, task, [&] {
+          const string_id name = described(system_.threads, task);
+          return shared_.threads_.add(
+              {node_, process_, task,
+               name != 0 ? source_.strings[name] : task_name(source_, static_cast<uint16_t>(task)),
+               part(task, system_.threads.contains(task))});
+        })};
   }
   return last_thread_.second;
 }

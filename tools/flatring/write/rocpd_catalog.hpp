@@ -80,7 +80,7 @@ class process_catalog {
 
   row_id string(string_id id);
   row_id label_of(const event& item);
-  row_id thread(uint16_t task);
+  row_id thread(uint32_t task);
   row_id agent(uint32_t id);
   row_id queue(uint32_t id, uint32_t agent_id);
   row_id stream(uint32_t id);
@@ -105,7 +105,7 @@ class process_catalog {
   row_id node_ = 0;
   row_id process_ = 0;
   std::vector<row_id> strings_;  // 0 until first used
-  std::pair<uint16_t, row_id> last_thread_{0, 0};
+  std::pair<uint32_t, row_id> last_thread_{0, 0};
   std::array<uint32_t, 2> agents_of_type_{};
   row_index threads_, agents_, queues_, streams_, counters_, code_objects_, symbols_;
   std::map<std::array<uint64_t, 3>, row_id> tracks_;

@@ -64,7 +64,7 @@ trace_extras extras_of(const timeline& axis, size_t trace_index) {
       .version = extdata_version,
       .time_unit = unit_name(axis.unit()),
       .clock_hz = source.clock.hz,
-      .delegate_hz = 0,
+      .delegate_hz = source.clock.delegate_hz,
       .agent_clocks = {},
       .source = source.source,
       .build_id = source.build_id,
