@@ -10,6 +10,7 @@ meson.get_compiler('cpp').has_header('protozero/pbf_writer.hpp', required: true)
 host_sources = files(run_command('find', '.', '-name', '*.cpp', '!', '-name', 'main.cpp',
   check: true).stdout().split())
 subdir('schemas')
+subdir('write/report')
 
 host_library = static_library('flatring_host', host_sources,
   dependencies: host_libraries, override_options: host_options)

@@ -1,5 +1,16 @@
+// SPDX-License-Identifier: MIT
 #include "commands/export.hpp"
-#include "support/error.hpp"
+#include "system/console.hpp"
+#include "write/html.hpp"
+
 namespace flatring::host {
-void export_html(const export_request&) { throw error("not built yet"); }
+
+void export_html(const export_request& request) {
+  const timeline axis(request.traces);
+  for (const std::string& sentence : axis.warnings()) warn(sentence);
+  output_file file(request.output);
+  write_html(axis, file);
+  file.commit();
+}
+
 }  // namespace flatring::host

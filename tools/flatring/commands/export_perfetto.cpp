@@ -1,5 +1,19 @@
+// SPDX-License-Identifier: MIT
 #include "commands/export.hpp"
-#include "support/error.hpp"
+#include "system/console.hpp"
+#include "write/perfetto.hpp"
+
 namespace flatring::host {
-void export_perfetto(const export_request&) { throw error("not built yet"); }
+
+void export_perfetto(const export_request& request) {
+  const timeline axis(request.traces);
+  for (const std::string& sentence : axis.warnings()) warn(sentence);
+  if (axis.unit() == time_unit::ticks) {
+    warn("The clock rate is not known, so Perfetto shows each tick as 1 ns; add --clock-hz.");
+  }
+  output_file file(request.output);
+  write_perfetto(axis, file);
+  file.commit();
+}
+
 }  // namespace flatring::host

@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: MIT
+//
+// Writes Perfetto's protobuf trace: a process for each trace, with its lanes and series as tracks.
+#pragma once
+
+#include "system/files.hpp"
+#include "trace/timeline.hpp"
+
+namespace flatring::host {
+
+// Perfetto knows only nanoseconds. With no clock rate each tick is stored as one, and the
+// processes' names say so.
+void write_perfetto(const timeline& axis, output_file& file);
+
+}  // namespace flatring::host
