@@ -35,7 +35,7 @@ def measure_barectf(context: Context) -> dict[str, float]:
     sources: list[str | Path] = ["barectf_span.cpp", context.work / "barectf.c"]
     figures: dict[str, float] = {}
     for level, suffix in (("-O2", ""), ("-O3", "_o3")):
-        elf = firmware.build(context, "barectf", sources, level, f"-I{context.work}")
+        elf = firmware.build(context, "barectf", sources, level, "-DNDEBUG", f"-I{context.work}")
         figures[f"barectf_span_insns{suffix}"] = firmware.run(context, elf)["barectf_span_insns"]
         spans = call(["babeltrace2", folder]).splitlines()
         expect(f"id = {CALLS - 1}," in spans[-1], "barectf's last span")

@@ -13,11 +13,12 @@ namespace flatring::detail {
 
 // The header, then what only the device needs. All zero is the initial state.
 struct FLATRING_DETAIL_MAY_ALIAS tracer_state : image_header {
-  uint64_t marked_time;     // the latest time that a page states in full
-  const slot* replaceable;  // past a context or time record that nothing has followed yet
+  page_header* filling;     // the newest page, until it is sealed
+  const slot* run_start;    // the cursor, for as long as the run has had no event
+  const slot* replaceable;  // past the latest context or time record
   const char* anchor;       // with 64-bit pointers: what literals are located from
-  uint32_t run_first_event;
-  uint32_t allocators;  // in this run
+  uint32_t replaceable_in;  // next.sequence at that time
+  uint32_t allocators;      // in this run
   uint32_t names;
   uint32_t descriptions;
   uint32_t clock_changes;

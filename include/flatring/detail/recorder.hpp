@@ -12,10 +12,10 @@
 namespace flatring::detail {
 
 // What a tracer writes through while it is detached or frozen: every record takes the slow path,
-// so the hot path needs no test of its own. Never written.
-inline constexpr write_window closed_window = {nullptr, nullptr};
+// so the hot path needs no test of its own. Never written; const would cost flash.
+inline write_window closed_window;
 
-FLATRING_DETAIL_INLINE void add_saturating(uint32_t& counter, uint32_t amount) noexcept {
+FLATRING_DETAIL_HOT void add_saturating(uint32_t& counter, uint32_t amount) noexcept {
   if (__builtin_add_overflow(counter, amount, &counter)) counter = UINT32_MAX;
 }
 
@@ -33,26 +33,30 @@ class recorder {
   FLATRING_DETAIL_INLINE void attach(void* memory, uint32_t ring_bytes, uint64_t hz) noexcept {
     detach();
     auto& fresh = *at_offset<tracer_state>(memory);
-    zero_words(memory, sizes::catalog_at);
-    copy_slots(&fresh.layout, &sizes::stored, sizeof(image_layout) / slot_bytes);
+    constexpr uint32_t layout_words = sizeof(image_layout) / 4;
+    for (uint32_t index = 0; index != sizes::catalog_at / 4; ++index) {
+      static_cast<volatile any_word*>(memory)[index] =
+          index < layout_words ? at_offset<any_word>(&sizes::stored)[index] : 0;
+    }
     fresh.events.bytes = ring_bytes;
     fresh.next.bundled_input = -1;
     fresh.clock_hz = hz;
-    fresh.address = static_cast<uint32_t>(address_of(memory));
+    const auto address = static_cast<uint32_t>(address_of(memory));
+    fresh.address = address;
     if constexpr (sizeof(void*) > 4) fresh.anchor = literal_anchor;
-    port::publish(memory, sizes::catalog_at);
-    fresh.check = image_check(sizes::stored, ring_bytes, fresh.address);
-    const scoped_lock lock;
-    read_clock();
     fresh.losses[status::not_attached] = unattached_;
     unattached_ = 0;
+    read_clock();
+    port::publish(memory, sizes::catalog_at);
+    fresh.check = image_check(sizes::stored, ring_bytes, address);
     state_ = &fresh;
+    keep_order();
     window_ = &fresh.events.window;
     publish_header();
   }
 
   FLATRING_DETAIL_INLINE void detach() noexcept {
-    window_ = const_cast<write_window*>(&closed_window);
+    window_ = &closed_window;
     keep_order();
     state_ = nullptr;
     keep_order();
@@ -69,7 +73,7 @@ class recorder {
   // Locked. Refuses everything from now on. A write that this interrupted may still finish.
   void stop() noexcept {
     if (!recording()) return;
-    window_ = const_cast<write_window*>(&closed_window);
+    window_ = &closed_window;
     state_->frozen_at = read_clock();
     state_->frozen = 1;
     publish_header();
@@ -113,7 +117,7 @@ class recorder {
   // Locked. Reads the clock, and states it in the page before stamps could become ambiguous.
   FLATRING_DETAIL_INLINE uint64_t keep_time() noexcept {
     const uint64_t time = read_clock();
-    if (recording() && (time - state_->marked_time) >> 31 != 0) mark_time();
+    if (recording() && (time - state_->next.time) >> 31 != 0) mark_time();
     return time;
   }
 
@@ -126,13 +130,13 @@ class recorder {
     }
   }
 
-  // Locked. Stores an event of one slot.
+  // Locked. Stores a record of one slot. For one that is no event, the caller adds to the surplus.
   FLATRING_DETAIL_INLINE bool put_short(uint32_t first, uint32_t second, uint32_t third,
                                         uint32_t stamp) noexcept {
     write_window& window = *window_;
     slot* at = window.cursor;
     if (__builtin_expect(address_of(at) >= address_of(window.limit), 0)) {
-      at = make_room(stamp, 1, 1);
+      at = make_room(is_short(first) ? short_head : first, stamp);
       if (at == nullptr) return false;
     }
     at->words[0] = first;
@@ -143,10 +147,15 @@ class recorder {
     return true;
   }
 
-  // The hot path: an event of one slot, stamped now.
+  // Locked. The same, stamped now.
+  FLATRING_DETAIL_HOT bool put_stamped(uint32_t first, uint32_t second, uint32_t third) noexcept {
+    return put_short(first, second, third, stamp());
+  }
+
+  // The hot path.
   FLATRING_DETAIL_HOT bool append_short(uint32_t first, uint32_t second, uint32_t third) noexcept {
     const scoped_lock lock;
-    return put_short(first, second, third, stamp());
+    return put_stamped(first, second, third);
   }
 
   // Locked. Stores a record that has a head, and stamps it if the head says so.
@@ -157,7 +166,7 @@ class recorder {
     const bool stamped = (head & head_stamped) != 0;
     write_window& window = *window_;
     const uint32_t time = port::raw_stamps || stamped || !window.has_room(slots) ? stamp() : 0;
-    slot* const at = window.has_room(slots) ? window.cursor : make_room(time, slots, events);
+    slot* const at = window.has_room(slots) ? window.cursor : make_room(head, time);
     if (at == nullptr) return false;
     copy_slots(at, record, slots);
     if (stamped) at->words[3] = time;
@@ -175,22 +184,26 @@ class recorder {
   // head. A run of task switches or of silent wraps then takes one slot.
   void put_state(const void* record) noexcept {
     if (!recording()) return;
-    write_window& window = *window_;
-    if (window.cursor != nullptr && window.cursor == state_->replaceable && is_filling(*state_) &&
-        window.cursor[-1].words[0] == *static_cast<const any_word*>(record)) {
-      --window.cursor;
-      --state_->surplus_slots;
+    tracer_state& state = *state_;
+    slot*& cursor = state.events.window.cursor;
+    const bool before_first_event = cursor == state.run_start;
+    if (state.filling != nullptr && cursor == state.replaceable &&
+        state.replaceable_in == state.next.sequence &&
+        cursor[-1].words[0] == *static_cast<const any_word*>(record)) {
+      --cursor;
+      --state.surplus_slots;
       publish_header();
     }
     // The next page's header carries the same state, so this never opens one.
-    if (is_filling(*state_) && ring(*state_).newest_has_room(1)) {
-      slot* const at = window.cursor;
-      copy_slots(at, record, 1);
-      ++state_->surplus_slots;
-      commit(window, at, 1);
-      state_->replaceable = window.cursor;
-    } else if (state_->losses[status::ring_full] != 0) {
-      add_saturating(state_->losses.excess_slots(), 1);  // a larger ring would have stored it
+    if (has_room_in_page(state, 1)) {
+      copy_slots(cursor, record, 1);
+      ++state.surplus_slots;
+      commit(state.events.window, cursor, 1);
+      state.replaceable = cursor;
+      state.replaceable_in = state.next.sequence;
+      if (before_first_event) state.run_start = cursor;
+    } else if (state.losses[status::ring_full] != 0) {
+      add_saturating(state.losses.excess_slots(), 1);  // a larger ring would have stored it
     }
   }
 
@@ -210,40 +223,45 @@ class recorder {
 
   // Locked.
   FLATRING_DETAIL_INLINE void count(status reason, uint32_t amount = 1) noexcept {
-    add_saturating(state_ != nullptr ? state_->losses[reason] : unattached_, amount);
+    count_in(state_ != nullptr ? state_->losses[reason] : unattached_, reason, amount);
+  }
+  FLATRING_DETAIL_INLINE void count_in(uint32_t& counter, status reason, uint32_t amount) noexcept {
+    add_saturating(counter, amount);
     publish_header();
     Config::on_refusal(reason);
   }
 
-  // Locked. True while the newest page takes records.
-  FLATRING_DETAIL_INLINE static bool is_filling(tracer_state& state) noexcept {
-    const ring_type pages = ring(state);
-    return !pages.empty() && pages.template header<page_header>(pages.newest()).slots == 0;
+  // Locked. Slots in the page being filled.
+  FLATRING_DETAIL_INLINE static uint32_t slots_filled(const tracer_state& state) noexcept {
+    return static_cast<uint32_t>(address_of(state.events.window.cursor) -
+                                 address_of(state.filling + 1)) /
+           slot_bytes;
+  }
+
+  // Locked. Whatever the write window says, which a trigger keeps shut.
+  FLATRING_DETAIL_INLINE static bool has_room_in_page(const tracer_state& state,
+                                                      uint32_t slots) noexcept {
+    return state.filling != nullptr && slots_filled(state) + slots <= sizes::page_slots;
   }
 
   // Locked. How many events there have been, dropped ones included.
-  FLATRING_DETAIL_INLINE static uint32_t event_count(tracer_state& state) noexcept {
-    const uint32_t before = state.next.first_event;
-    return is_filling(state) ? before + ring(state).slots_in_newest() - state.surplus_slots
-                             : before;
+  FLATRING_DETAIL_INLINE static uint32_t event_count(const tracer_state& state) noexcept {
+    return state.next.first_event +
+           (state.filling != nullptr ? slots_filled(state) - state.surplus_slots : 0);
   }
 
-  // Locked. Ends the newest page, which then never changes. Returns the page that comes next.
-  FLATRING_DETAIL_HOT static uint32_t seal(tracer_state& state) noexcept {
-    const ring_type pages = ring(state);
-    if (pages.empty()) return state.events.oldest;
-    const uint32_t newest = pages.newest();
-    auto& page = pages.template header<page_header>(newest);
-    if (page.slots == 0) {
-      const uint32_t slots = pages.slots_in_newest();
-      const uint32_t events = slots - state.surplus_slots;
-      page.slots = static_cast<uint8_t>(slots);
-      page.events = static_cast<uint8_t>(events);
-      state.next.first_event = page.first_event + events;
-      state.events.window.limit = nullptr;
-      port::publish(&page, sizeof page);
-    }
-    return pages.after(newest);
+  // Locked. Ends the page being filled, if there is one. It then never changes.
+  FLATRING_DETAIL_INLINE static void seal(tracer_state& state) noexcept {
+    page_header* const page = state.filling;
+    if (page == nullptr) return;
+    const uint32_t slots = slots_filled(state);
+    const uint32_t events = slots - state.surplus_slots;
+    page->slots = static_cast<uint8_t>(slots);
+    page->events = static_cast<uint8_t>(events);
+    state.next.first_event = page->first_event + events;
+    state.events.window.limit = nullptr;
+    state.filling = nullptr;
+    port::publish(page, sizeof *page);
   }
 
   // Locked.
@@ -259,6 +277,7 @@ class recorder {
   void mask_categories(uint32_t mask) noexcept { masked_categories_ = mask; }
 
  private:
+  static constexpr uint32_t short_head = make_head(record_kind{}, head_event, slot_bytes);
   using reading = typename choose<port::counter_bits <= 32, uint32_t, uint64_t>::type;
 
   FLATRING_DETAIL_HOT uint64_t advance_clock(reading counter) noexcept {
@@ -275,17 +294,17 @@ class recorder {
   FLATRING_DETAIL_OUTLINE void mark_time() noexcept {
     const time_record mark = {make_head(record_kind::time, 0, sizeof mark), 0, time_};
     put_state(&mark);
-    state_->marked_time = time_;
+    state_->next.time = time_;
   }
 
-  // The slow path. Returns where `slots` may be written, or null after counting the refusal.
-  FLATRING_DETAIL_OUTLINE slot* make_room(uint32_t stamp, uint32_t slots,
-                                          uint32_t events) noexcept {
+  // The slow path. Returns where the record may be written, or null after counting the refusal.
+  FLATRING_DETAIL_OUTLINE slot* make_room(uint32_t head, uint32_t stamp) noexcept {
+    const uint32_t events = (head & head_event) != 0 ? 1 : 0;
     if constexpr (Config::triggers) {
       if (recording() && state_->triggered) {
-        if (window_is_complete(slots)) {
+        if (window_is_complete(slots_of(head))) {
           stop();
-        } else if (is_filling(*state_) && ring(*state_).newest_has_room(slots)) {
+        } else if (has_room_in_page(*state_, slots_of(head))) {
           return window_->cursor;
         }
       }
@@ -294,36 +313,37 @@ class recorder {
       count(state_ != nullptr ? status::frozen : status::not_attached, events);
       return nullptr;
     }
-    tracer_state& state = *state_;
-    ring_type pages = ring(state);
-    const uint32_t page = seal(state);
-    auto& header = pages.template header<page_header>(page);
-    if (page == state.events.oldest && !pages.empty()) {
-      if (!sizes::overwrites || state.events.pins != 0) {
-        state.next.first_event += events;
-        // A record may also leave up to its own size less one unused at the end of a page.
-        add_saturating(state.losses.excess_slots(), 2 * slots - 1);
-        count(status::ring_full, events);
-        return nullptr;
-      }
-      state.events.oldest = pages.after(page);
-      add_saturating(state.losses[status::overwritten], header.events);
-      add_saturating(state.losses.excess_slots(), sizes::page_slots);
-      publish_header();
-    }
     if constexpr (port::raw_stamps) advance_clock(stamp);
-    state.marked_time = state.next.time = time_;
-    state.replaceable = nullptr;
+    tracer_state& state = *state_;
+    seal(state);
+    ring_type pages = ring(state);
+    auto& page = pages.template header<page_header>(state.events.next);
+    const bool full = pages.full();
+    if (full && (!sizes::overwrites || state.events.pins != 0)) {
+      state.next.first_event += events;
+      // A record may also leave up to its own size less one unused at the end of a page.
+      add_saturating(state.losses.excess_slots(), 2 * slots_of(head) - 1);
+      count_in(state.losses[status::ring_full], status::ring_full, events);
+      return nullptr;
+    }
+    pages.advance(full);
+    if (full) {
+      add_saturating(state.losses[status::overwritten], page.events);
+      add_saturating(state.losses.excess_slots(), sizes::page_slots);
+    }
+    publish_header();
+    state.next.time = time_;
     state.surplus_slots = 0;
-    copy_slot(at_offset<slot>(&header), at_offset<slot>(&state.next));
-    copy_slot(at_offset<slot>(&header) + 1, at_offset<slot>(&state.next) + 1);
+    copy_slot(at_offset<slot>(&page), at_offset<slot>(&state.next));
+    copy_slot(at_offset<slot>(&page) + 1, at_offset<slot>(&state.next) + 1);
     ++state.next.sequence;
-    port::publish(&header, sizeof header);
-    slot* const first = pages.open(page);
+    port::publish(&page, sizeof page);
+    slot* const first = pages.open(&page);
     if constexpr (Config::triggers) {
       if (state.triggered) state.events.window.limit = nullptr;  // come here for each record
     }
     publish_header();
+    state.filling = &page;
     return first;
   }
 
@@ -332,13 +352,12 @@ class recorder {
     tracer_state& state = *state_;
     if (static_cast<int32_t>(event_count(state) - state.stop_at_event) >= 0) return true;
     const ring_type pages = ring(state);
-    if (pages.empty() || (is_filling(state) && pages.newest_has_room(slots))) return false;
+    if (!pages.full() || has_room_in_page(state, slots)) return false;
     const auto& oldest = pages.template header<page_header>(state.events.oldest);
-    return pages.after(pages.newest()) == state.events.oldest &&
-           static_cast<int32_t>(oldest.first_event + oldest.events - state.keep_from_event) > 0;
+    return static_cast<int32_t>(oldest.first_event + oldest.events - state.keep_from_event) > 0;
   }
 
-  write_window* window_ = const_cast<write_window*>(&closed_window);
+  write_window* window_ = &closed_window;
   tracer_state* state_ = nullptr;
   uint64_t time_ = 0;
   uint32_t unattached_ = 0;

@@ -26,7 +26,7 @@ FLATRING_DETAIL_OUTLINE status record_run(Recorder& recorder, name_ref name,
   state->next.run_name = name;
   state->next.bundled_input = bundled_input;
   state->allocators = 0;
-  if constexpr (enabled) state->run_first_event = Recorder::event_count(*state);
+  state->run_start = state->events.window.cursor;
   return with_name(recorder.outcome(stored), name);
 }
 
@@ -55,22 +55,18 @@ FLATRING_DETAIL_INLINE allocator record_allocator(Recorder& recorder, name_ref n
   allocator result = {1, status::ok, 0, name};
   const typename Recorder::scoped_lock lock;
   tracer_state* const state = recorder.state();
-  bool stored = false;
-  if (state != nullptr) {
-    result.id = static_cast<uint16_t>(++state->allocators);
-    const allocation_record record = {
-        make_head(record_kind::allocator, 0, sizeof record, result.id), name, 0, 0};
-    stored = recorder.put(&record);
+  if (state == nullptr) {
+    result.outcome = recorder.outcome(false);
+    return result;
   }
-  result.outcome = with_name(recorder.outcome(stored), name);
-  if constexpr (enabled) {
-    // The record was just stored, so the newest page is being filled.
-    if (stored &&
-        state->next.first_event + Recorder::ring(*state).slots_in_newest() - state->surplus_slots !=
-            state->run_first_event) {
-      recorder.count(result.outcome = status::late_allocator);
-    }
-  }
+  const bool late = state->events.window.cursor != state->run_start;
+  if (late) recorder.count_in(state->losses[status::late_allocator], status::late_allocator, 1);
+  result.id = static_cast<uint16_t>(++state->allocators);
+  const bool stored = recorder.put_stamped(
+      make_head(record_kind::allocator, head_stamped, slot_bytes, result.id), name, 0);
+  state->surplus_slots += stored ? 1 : 0;
+  if (!late) state->run_start = state->events.window.cursor;
+  result.outcome = late ? status::late_allocator : with_name(recorder.outcome(stored), name);
   return result;
 }
 

@@ -105,7 +105,7 @@ struct FLATRING_DETAIL_MAY_ALIAS time_record {
   uint64_t time;
 };
 
-// Kinds `allocator` (no size, no stamp) and `allocation`. Extra: the allocator's id.
+// Kinds `allocator` (no size) and `allocation`. Extra: the allocator's id.
 struct FLATRING_DETAIL_MAY_ALIAS allocation_record {
   uint32_t head;
   name_ref allocator_name;

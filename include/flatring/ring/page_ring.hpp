@@ -24,17 +24,18 @@ struct alignas(16) write_window {
 // All zero, but for `bytes`, is an empty ring.
 struct page_ring_state {
   write_window window;
-  uint32_t oldest;  // offset of the oldest page, or of the next one while the ring is empty
+  uint32_t oldest;  // offset of the oldest page; equals `next` while the ring is empty or full
   uint32_t bytes;   // two pages or more
   uint32_t pins;    // readers that need the pages to stay
-  uint32_t reserved;
+  uint32_t next;    // offset of the page to open next
 };
 
 // Pages are named by their offset. Each begins with HeaderBytes that belong to the caller.
 template <uint32_t PageBytes, uint32_t HeaderBytes>
 class page_ring {
  public:
-  page_ring(page_ring_state& state, void* pages) noexcept : state_(state), pages_(pages) {}
+  FLATRING_DETAIL_INLINE page_ring(page_ring_state& state, void* pages) noexcept
+      : state_(state), pages_(pages) {}
 
   FLATRING_DETAIL_INLINE bool empty() const noexcept { return state_.window.cursor == nullptr; }
 
@@ -42,13 +43,10 @@ class page_ring {
     return page + PageBytes == state_.bytes ? 0 : page + PageBytes;
   }
 
-  // These three need a ring that is not empty.
+  // These two need a ring that is not empty.
   FLATRING_DETAIL_INLINE uint32_t newest() const noexcept { return last_byte() & ~(PageBytes - 1); }
   FLATRING_DETAIL_INLINE uint32_t slots_in_newest() const noexcept {
     return (last_byte() % PageBytes + 1 - HeaderBytes) / slot_bytes;
-  }
-  FLATRING_DETAIL_INLINE bool newest_has_room(uint32_t slots) const noexcept {
-    return slots_in_newest() + slots <= (PageBytes - HeaderBytes) / slot_bytes;
   }
 
   uint32_t pages_held() const noexcept {
@@ -62,9 +60,21 @@ class page_ring {
     return *at_offset<Header>(pages_, page);
   }
 
-  // Makes `page`, whose header is written, the newest. Returns its first slot.
-  FLATRING_DETAIL_INLINE slot* open(uint32_t page) noexcept {
-    slot* const first = at_offset<slot>(pages_, page + HeaderBytes);
+  // True where opening a page needs the oldest one's place.
+  FLATRING_DETAIL_INLINE bool full() const noexcept {
+    return state_.next == state_.oldest && !empty();
+  }
+
+  // Takes the next page, out of the ring if that is full. Its old contents are no longer held.
+  FLATRING_DETAIL_INLINE void advance(bool was_full) noexcept {
+    state_.next = after(state_.next);
+    if (was_full) state_.oldest = state_.next;
+  }
+
+  // Makes the page that advance() took, whose header is written, the newest. Returns its first
+  // slot.
+  FLATRING_DETAIL_INLINE slot* open(void* page) noexcept {
+    slot* const first = at_offset<slot>(page, HeaderBytes);
     state_.window.cursor = first;
     state_.window.limit = first + (PageBytes - HeaderBytes) / slot_bytes;
     return first;
@@ -75,6 +85,8 @@ class page_ring {
     if (count == pages_held()) {
       state_.window.limit = nullptr;
       state_.window.cursor = nullptr;
+      keep_order();
+      state_.oldest = state_.next;
     } else {
       const uint32_t page = state_.oldest + count * PageBytes;
       state_.oldest = page < state_.bytes ? page : page - state_.bytes;
