@@ -9,18 +9,13 @@
 #include <string_view>
 #include <vector>
 
-namespace {
+#include "span_sequence.hpp"
 
-struct counting_port {
-  static inline uint32_t time = 0;
-  static uint32_t now() noexcept { return time += 100; }
-  static int lock() noexcept { return 0; }
-  static void unlock(int /*before*/) noexcept {}
-};
+namespace {
 
 template <size_t Names>
 struct config : flatring::default_config {
-  using port = counting_port;
+  using port = bench::counting_port;
   static constexpr auto overflow = flatring::when_full::drop_newest;
   static constexpr size_t max_names = Names;
   static constexpr size_t max_name_length = 19;
@@ -112,21 +107,17 @@ class event_source {
       trace_.log_counter(name, 100 * index, 1000 * index);
   }
 
-  // Runs of 100 operators, with 16 names.
   void spans(uint64_t count) {
     std::vector<flatring::event_name> names;
-    for (uint64_t index = 0; index < 16; ++index) {
+    for (uint64_t index = 0; index < bench::span_names; ++index) {
       names.push_back(trace_.intern(numbered("operator_", index).c_str()));
     }
-    uint32_t noise = 1;
-    for (uint64_t index = 0; index < count; ++index) {
-      const auto instruction = static_cast<int32_t>(index % 100);
+    bench::each_span(count, [&](uint32_t name, uint32_t instruction, auto work) {
       if (instruction == 0) trace_.begin_run("Execute");
-      const auto begun = trace_.begin_span(names[index % 100 % 16], instruction);
-      noise = noise * 1664525 + 1013904223;
-      counting_port::time += noise >> 22;
+      const auto begun = trace_.begin_span(names[name], static_cast<int32_t>(instruction));
+      work();
       trace_.end_span(begun);
-    }
+    });
   }
 
  private:
@@ -166,10 +157,10 @@ size_t event_bytes(std::string_view workload) {
 }
 
 template <class Tracer, class Work>
-int record(size_t ring_bytes, const char* path, Work work) {
+int record(size_t ring_bytes, uint64_t clock_hz, const char* path, Work work) {
   std::vector<char> memory(flatring::storage_bytes<typename Tracer::config> + ring_bytes);
   Tracer trace;
-  trace.attach(memory.data(), memory.size(), 1'000'000'000);
+  trace.attach(memory.data(), memory.size(), clock_hz);
   if (!work(trace) || trace.count(flatring::status::ring_full) > 0) {
     std::fputs("no such workload, or its ring is too small\n", stderr);
     return 1;
@@ -189,10 +180,11 @@ int main(int count, char** arguments) {
   }
   const std::string_view workload = arguments[1];
   const auto size = static_cast<uint32_t>(std::strtoul(arguments[2], nullptr, 10));
+  const uint64_t clock_hz = workload == "spans" ? bench::span_clock_hz : 1'000'000'000;
   if (workload.substr(0, 8) == "register") {
-    return record<large_tracer>(0, arguments[3],
+    return record<large_tracer>(0, clock_hz, arguments[3],
                                 [&](auto& trace) { return register_rows(trace, workload, size); });
   }
-  return record<small_tracer>(size * event_bytes(workload), arguments[3],
+  return record<small_tracer>(size * event_bytes(workload), clock_hz, arguments[3],
                               [&](auto& trace) { return record_events(trace, workload, size); });
 }
