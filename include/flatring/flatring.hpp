@@ -4,6 +4,7 @@
 #pragma once
 
 #include "config.hpp"
+#include "etdump.hpp"
 #include "macros.hpp"
 #include "snapshot.hpp"
 #include "storage.hpp"

@@ -4,10 +4,13 @@
 #include <etdump_generated.h>
 
 #include <algorithm>
-#include <unordered_map>
+#include <flatring/format/supplement.hpp>
 
+#include "read/etdump_input.hpp"
+#include "read/etdump_supplement.hpp"
 #include "read/etdump_wraps.hpp"
 #include "support/error.hpp"
+#include "support/units.hpp"
 
 namespace flatring::host {
 namespace {
@@ -20,32 +23,6 @@ constexpr size_t max_dump_bytes = FLATBUFFERS_MAX_BUFFER_SIZE - 1;
 constexpr size_t max_rank = 64;
 constexpr size_t smallest_table_bytes = 4;
 constexpr size_t smallest_entry_bytes = 16;
-
-[[noreturn]] void refuse_damaged(std::string_view cause) {
-  throw error(
-      "the ETDump is damaged: {}; copy it again, in binary mode (ETDumpGen also corrupts its "
-      "output after a tensor of a dtype that it rejects, such as float16)",
-      cause);
-}
-
-// Offsets may be shared, so a small file can describe a huge trace. Everything that is read is
-// charged at its stored size against a multiple of the file's.
-class budget {
- public:
-  explicit budget(size_t input_bytes) : left_(uint64_t{4} * input_bytes + (1U << 20)) {}
-
-  void charge(uint64_t bytes) {
-    if (bytes > left_) {
-      throw error(
-          "the ETDump is damaged or past the size limit: shared offsets expand it to over 4 times "
-          "its size; write it again without sharing");
-    }
-    left_ -= bytes;
-  }
-
- private:
-  uint64_t left_;
-};
 
 template <class Element>
 size_t size_of(const flatbuffers::Vector<Element>* vector) {
@@ -70,35 +47,65 @@ std::vector<int64_t> read_extents(const flatbuffers::Vector<int64_t>* stored) {
   return extents;
 }
 
-uint64_t element_count(const std::vector<int64_t>& sizes) {
-  constexpr int64_t max_elements = int64_t{1} << 56;
-  int64_t count = 1;
-  for (const int64_t size : sizes) {
-    if (size < 0) refuse_damaged("a tensor has a negative size");
-    if (size != 0 && count > max_elements / size) refuse_damaged("a tensor is impossibly large");
-    count *= size;
-  }
-  return static_cast<uint64_t>(count);
+std::string_view text_of(const flatbuffers::String* text) {
+  return text == nullptr ? std::string_view() : text->string_view();
 }
 
-// Turns the tables of a verified dump into events.
+table_span span_of(const schema::ProfileEvent& stored) {
+  const auto* metadata = stored.delegate_debug_metadata();
+  return {text_of(stored.name()),
+          text_of(stored.delegate_debug_id_str()),
+          stored.delegate_debug_id_int(),
+          stored.chain_index(),
+          stored.instruction_id(),
+          stored.start_time(),
+          stored.end_time(),
+          metadata == nullptr ? byte_view() : byte_view(metadata->data(), metadata->size())};
+}
+
+// Steps through the events of a verified dump, across its runs.
+class event_cursor final : public table_source {
+ public:
+  explicit event_cursor(const schema::ETDump& dump) : runs_(dump.run_data()) {}
+
+  void skip() override { next(); }
+
+  table_span next_span() override {
+    const schema::ProfileEvent* span = next().profile_event();
+    if (span == nullptr) refuse_damaged("its supplement expects a span where there is none");
+    return span_of(*span);
+  }
+
+ private:
+  const schema::Event& next() {
+    while (position_ == size_of(events_)) {
+      if (run_ == size_of(runs_)) refuse_damaged("its supplement expects more events");
+      events_ = runs_->Get(run_++)->events();
+      position_ = 0;
+    }
+    return *events_->Get(position_++);
+  }
+
+  const flatbuffers::Vector<flatbuffers::Offset<schema::RunData>>* runs_;
+  const flatbuffers::Vector<flatbuffers::Offset<schema::Event>>* events_ = nullptr;
+  flatbuffers::uoffset_t run_ = 0;
+  flatbuffers::uoffset_t position_ = 0;
+};
+
+// Turns the tables of a verified dump that has no supplement into events.
 class table_reader {
  public:
-  table_reader(trace& target, size_t dump_bytes, std::optional<byte_view> tensors)
-      : target_(target),
-        tensors_(tensors),
-        table_budget_(dump_bytes),
-        tensor_budget_(tensors ? tensors->size() : 0) {}
+  table_reader(trace& target, etdump_input& input)
+      : target_(target), input_(input), spans_(target, input) {}
 
   void read(const schema::ETDump& dump) {
-    size_t events = 0;
-    for_each_table(dump.run_data(),
-                   [&](const schema::RunData& block) { events += size_of(block.events()); });
-    table_budget_.charge((events + size_of(dump.run_data())) * smallest_entry_bytes);
-    target_.events.reserve(events);
+    target_.events.reserve(input_.table_events);
     for_each_table(dump.run_data(), [&](const schema::RunData& block) { read_run(block); });
     read_raw_tensors();
-    warn_about_omissions();
+    input_.warn_about_missing_tensors(target_);
+    if (empty_events_ == 0) return;
+    target_.health.warnings.push_back(fmt::format(
+        "Skipped {}: empty, or of a kind that is unknown.", counted(empty_events_, "event")));
   }
 
  private:
@@ -109,22 +116,8 @@ class table_reader {
     uint64_t offset;
   };
 
-  // Our writers pool strings, so most are found by their address.
-  string_id intern(const flatbuffers::String* text) {
-    if (text == nullptr) return 0;
-    auto& known = recent_[(reinterpret_cast<uintptr_t>(text) / 4) % recent_.size()];
-    if (known.first == text) return known.second;
-    if (text->size() <= short_string_bytes) {
-      known = {text, target_.strings.intern(text->string_view())};
-      return known.second;
-    }
-    const auto [entry, added] = long_strings_.try_emplace(text);
-    if (added) {
-      table_budget_.charge(text->size());
-      entry->second = target_.strings.intern(text->string_view());
-    }
-    return entry->second;
-  }
+  string_id intern(const flatbuffers::String* text) { return spans_.intern(text_of(text)); }
+  uint32_t current_run() const { return static_cast<uint32_t>(target_.runs.size() - 1); }
 
   void read_run(const schema::RunData& block) {
     run& current = target_.runs.emplace_back();
@@ -138,54 +131,23 @@ class table_reader {
       const auto* span = entry.profile_event();
       const auto* allocation = entry.allocation_event();
       const auto* value = entry.debug_event();
-      if (span != nullptr) read_span(*span);
+      if (span != nullptr) spans_.add(span_of(*span), current_run());
       if (allocation != nullptr) read_allocation(*allocation);
       if (value != nullptr) read_value(*value);
       if (span == nullptr && allocation == nullptr && value == nullptr) ++empty_events_;
     });
   }
 
-  event new_event(event_kind kind) const {
+  event untimed_event(event_kind kind) const {
     event item;
     item.kind = kind;
-    item.run = static_cast<uint32_t>(target_.runs.size() - 1);
-    item.timed = kind == event_kind::span;
+    item.run = current_run();
+    item.timed = false;
     return item;
   }
 
-  void read_span(const schema::ProfileEvent& span) {
-    event item = new_event(event_kind::span);
-    item.name = intern(span.name());
-    item.chain = span.chain_index();
-    item.instruction = span.instruction_id();
-    item.start = span.start_time();
-    item.end = span.end_time();
-    const delegate_id id{span.delegate_debug_id_int(), intern(span.delegate_debug_id_str())};
-    const auto* metadata = span.delegate_debug_metadata();
-    if (id.is_set() || size_of(metadata) != 0) {
-      item.kind = event_kind::delegate;
-      item.given_times = true;
-      item.detail = delegate_detail_for(id, metadata);
-    }
-    target_.events.push_back(item);
-  }
-
-  // Events without metadata share one detail for each id.
-  uint32_t delegate_detail_for(delegate_id id, const flatbuffers::Vector<uint8_t>* metadata) {
-    const auto next = static_cast<uint32_t>(target_.delegates.size());
-    if (size_of(metadata) != 0) {
-      table_budget_.charge(metadata->size());
-      target_.delegates.push_back({id, {metadata->data(), metadata->data() + metadata->size()}});
-      return next;
-    }
-    const uint64_t key = (uint64_t{id.text} << 32) | static_cast<uint32_t>(id.number);
-    const auto [entry, added] = bare_delegates_.try_emplace(key, next);
-    if (added) target_.delegates.push_back({id, {}});
-    return entry->second;
-  }
-
   void read_allocation(const schema::AllocationEvent& allocation) {
-    event item = new_event(event_kind::allocation);
+    event item = untimed_event(event_kind::allocation);
     allocation_detail content;
     content.allocator = allocation.allocator_id();
     content.size = allocation.allocation_size();
@@ -196,8 +158,8 @@ class table_reader {
   }
 
   void read_value(const schema::DebugEvent& debug) {
-    table_budget_.charge(smallest_entry_bytes);
-    event item = new_event(event_kind::value);
+    input_.charge(smallest_entry_bytes);
+    event item = untimed_event(event_kind::value);
     item.name = intern(debug.name());
     item.chain = static_cast<int32_t>(debug.chain_index());
     item.instruction = debug.instruction_id();
@@ -247,70 +209,40 @@ class table_reader {
     result.type = static_cast<dtype>(stored.scalar_type());
     result.sizes = read_extents(stored.sizes());
     result.strides = read_extents(stored.strides());
-    table_budget_.charge(smallest_entry_bytes * (2 + result.sizes.size()));
-    if (result.strides.size() != result.sizes.size()) {
-      refuse_damaged("a tensor's sizes and strides differ in number");
-    }
-    const uint64_t count = element_count(result.sizes);
+    input_.charge(smallest_entry_bytes * (2 + result.sizes.size()));
+    const uint64_t count = checked_element_count(result);
     if (count == 0) return;
-    const uint64_t bytes = count * detail::element_bytes(result.type);
-    const auto offset = static_cast<uint64_t>(stored.offset());
     if (stored.offset() < 0) {
       result.contents = tensor_contents::dropped;
-    } else if (!tensors_ || offset >= tensors_->size() || bytes > tensors_->size() - offset) {
-      result.contents = tensor_contents::unavailable;
-      ++unavailable_tensors_;
-    } else {
-      tensor_offsets_.push_back(offset);
-      copy_bytes(result, offset, bytes);
-      if (bytes == 0) {
-        raw_tensors_.push_back({target_.values.size(), content.tensors.size() - 1, offset});
-      }
+      return;
     }
-  }
-
-  void copy_bytes(tensor& result, uint64_t offset, uint64_t bytes) {
-    tensor_budget_.charge(bytes);
-    result.data.assign(tensors_->data() + offset, tensors_->data() + offset + bytes);
+    const auto offset = static_cast<uint64_t>(stored.offset());
+    const uint64_t bytes = count * detail::element_bytes(result.type);
+    if (!input_.fill_tensor(result, offset, bytes)) return;
+    tensor_offsets_.push_back(offset);
+    if (bytes == 0) {
+      raw_tensors_.push_back({target_.values.size(), content.tensors.size() - 1, offset});
+    }
   }
 
   // With no element size, a tensor's bytes are taken to reach up to the next tensor's.
   void read_raw_tensors() {
     if (raw_tensors_.empty()) return;
-    tensor_offsets_.push_back(tensors_->size());
+    tensor_offsets_.push_back(input_.tensors->size());
     std::ranges::sort(tensor_offsets_);
     for (const raw_tensor& raw : raw_tensors_) {
       const uint64_t end = *std::ranges::upper_bound(tensor_offsets_, raw.offset);
-      copy_bytes(target_.values[raw.value].tensors[raw.index], raw.offset, end - raw.offset);
+      input_.fill_tensor(target_.values[raw.value].tensors[raw.index], raw.offset,
+                         end - raw.offset);
     }
   }
-
-  void warn_about_omissions() {
-    std::vector<std::string>& warnings = target_.health.warnings;
-    if (empty_events_ != 0) {
-      warnings.push_back(fmt::format(
-          "{} event(s) are empty or of an unknown kind and were skipped.", empty_events_));
-    }
-    if (unavailable_tensors_ == 0) return;
-    warnings.push_back(fmt::format("{} tensor(s) have no bytes: {}.", unavailable_tensors_,
-                                   tensors_
-                                       ? "the debug buffer is too short, or belongs to another dump"
-                                       : "give the debug buffer with --tensors"));
-  }
-
-  static constexpr size_t short_string_bytes = 128;
 
   trace& target_;
-  std::optional<byte_view> tensors_;
-  budget table_budget_;
-  budget tensor_budget_;
-  std::array<std::pair<const void*, string_id>, 1021> recent_{};
-  std::unordered_map<const void*, string_id> long_strings_;
-  std::unordered_map<uint64_t, uint32_t> bare_delegates_;
+  etdump_input& input_;
+  span_builder spans_;
   std::vector<uint64_t> tensor_offsets_;
   std::vector<raw_tensor> raw_tensors_;
   size_t empty_events_ = 0;
-  size_t unavailable_tensors_ = 0;
 };
 
 // The dump alone, without what follows it.
@@ -333,13 +265,23 @@ byte_view cut_out(byte_view bytes) {
   return bytes.first(*size);
 }
 
-void verify(byte_view dump) {
+// Returns the supplement, which the schema does not know. Empty if there is none.
+byte_view verify(byte_view dump) {
   constexpr flatbuffers::uoffset_t max_depth = 16;
   const auto max_tables = static_cast<flatbuffers::uoffset_t>(dump.size() / smallest_table_bytes);
   flatbuffers::Verifier verifier(dump.data(), dump.size(), max_depth, max_tables);
   if (!schema::VerifySizePrefixedETDumpBuffer(verifier)) {
-    refuse_damaged("an offset leads nowhere, or shared offsets pass the limit on tables");
+    refuse_damaged(
+        "an offset leads nowhere (ETDumpGen leaves such a file after a tensor of a dtype that it "
+        "rejects, such as float16), or shared offsets pass the limit on tables");
   }
+  constexpr flatbuffers::voffset_t field = 4 + 2 * detail::supplement_slot;
+  const auto& root = *flatbuffers::GetSizePrefixedRoot<flatbuffers::Table>(dump.data());
+  const auto vector = [&] { return root.GetPointer<const flatbuffers::Vector<uint8_t>*>(field); };
+  if (!root.VerifyOffset(verifier, field) || !verifier.VerifyVector(vector())) {
+    refuse_damaged("its supplement lies outside it");
+  }
+  return vector() == nullptr ? byte_view() : byte_view(vector()->data(), vector()->size());
 }
 
 }  // namespace
@@ -354,18 +296,37 @@ std::optional<size_t> etdump_size(byte_view bytes) {
   return prefix_bytes + size_t{rest};
 }
 
-trace read_etdump(byte_view dump, std::optional<byte_view> tensors) {
+std::vector<trace> read_etdump_traces(byte_view dump, std::optional<byte_view> tensors) {
   dump = cut_out(dump);
   byte_buffer aligned;
   if (reinterpret_cast<uintptr_t>(dump.data()) % alignof(uint64_t) != 0) {
     aligned.assign(dump.begin(), dump.end());
     dump = aligned;
   }
-  verify(dump);
-  trace result;
-  table_reader(result, dump.size(), tensors).read(*schema::GetSizePrefixedETDump(dump.data()));
-  undo_counter_wraps(result);
-  return result;
+  const byte_view supplement = verify(dump);
+  const schema::ETDump& root = *schema::GetSizePrefixedETDump(dump.data());
+  etdump_input input(dump.size(), tensors);
+  for_each_table(root.run_data(), [&](const schema::RunData& block) {
+    input.table_events += size_of(block.events());
+    input.charge((1 + size_of(block.events())) * smallest_entry_bytes);
+  });
+  if (is_known_supplement(supplement)) {
+    event_cursor cursor(root);
+    return read_supplement(supplement, cursor, input);
+  }
+  std::vector<trace> traces(1);
+  table_reader(traces[0], input).read(root);
+  undo_counter_wraps(traces[0]);
+  if (!supplement.empty()) {
+    traces[0].health.warnings.emplace_back(
+        "Slot 30 holds a supplement that this version cannot read, so the clock rate, losses and "
+        "withheld events are unknown; update flatring.");
+  }
+  return traces;
+}
+
+trace read_etdump(byte_view dump, std::optional<byte_view> tensors) {
+  return std::move(read_etdump_traces(dump, tensors).front());
 }
 
 }  // namespace flatring::host

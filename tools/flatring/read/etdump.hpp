@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <vector>
 
 #include "support/bytes.hpp"
 #include "trace/trace.hpp"
@@ -17,6 +18,10 @@ std::optional<size_t> etdump_size(byte_view bytes);
 
 // `dump` may lie at any alignment and have bytes after it; `tensors` is its debug buffer.
 // Throws an error with the cause where it is truncated, damaged, too large or no ETDump.
+// Returns one trace, or several from an export of several.
+std::vector<trace> read_etdump_traces(byte_view dump, std::optional<byte_view> tensors);
+
+// The first of those.
 trace read_etdump(byte_view dump, std::optional<byte_view> tensors);
 
 }  // namespace flatring::host
