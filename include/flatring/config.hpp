@@ -55,6 +55,13 @@ struct default_config {
   static constexpr uint32_t categories = UINT32_MAX;
   static constexpr bool runtime_categories = false;
 
+  // Streams. The large CRC table takes 1 KiB of flash in place of 64 bytes, and half the time.
+  static constexpr bool large_crc_table = false;
+  // Literal names that a stream remembers having sent: a power of two, 4 bytes each.
+  static constexpr size_t stream_names = 64;
+  // Frames of events or tensors between repeats of the clock and names, for a late listener.
+  static constexpr size_t stream_repeat_frames = 64;
+
   // Called for each status but `ok` and `overwritten`, perhaps with the lock held. It must not
   // log. A debug build can trap here.
   static void on_refusal(status /*reason*/) noexcept {}

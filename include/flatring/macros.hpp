@@ -29,7 +29,7 @@ class scoped_span {
 
  private:
   Tracer& trace_;
-  typename Tracer::span span_{};
+  mutable typename Tracer::span span_{};  // or GCC keeps a const scope on the stack
   bool on_;
 };
 
@@ -44,7 +44,7 @@ class scoped_task {
 
  private:
   Tracer& trace_;
-  uint16_t before_;
+  mutable uint16_t before_;
 };
 
 template <bool Delegate, class Tracer, class Id, class Instruction = int32_t>

@@ -72,10 +72,18 @@ struct memory_copy {
 
 // What add_allocator() returns. It stays good in later runs, and each event carries its name.
 struct allocator {
-  uint16_t id = 0;  // from 1 in each run
-  status outcome = status::ok;
-  uint32_t agent = 0;  // whose memory it hands out; recorded with addresses
+  FLATRING_DETAIL_INLINE constexpr allocator() noexcept {
+  }  // NOLINT: `= default` costs a copy in flash
+
+  // These three are the first two words of an allocation's record, ready to be stored.
+  uint16_t stored_kind =
+      detail::make_head(detail::record_kind::allocation, detail::head_event | detail::head_stamped,
+                        detail::slot_bytes);
+  uint16_t id = 0;  // from 1 in each run; 0 from a tracer that had no memory
   detail::name_ref stored_name = detail::no_name;
+
+  uint32_t agent = 0;                   // whose memory it hands out; recorded with addresses
+  mutable status outcome = status::ok;  // mutable lets GCC keep a const allocator in registers
 };
 
 }  // namespace flatring

@@ -136,7 +136,7 @@ class tracer {
   // Spans
 
   FLATRING_DETAIL_INLINE span begin_span(event_name name, int32_t instruction = -1) noexcept {
-    return detail::begin_span(recorder_, ref(name), instruction, 0, true);
+    return detail::begin_span(recorder_, ref(name), instruction, 0);
   }
   FLATRING_DETAIL_INLINE status end_span(const span& begun) noexcept {
     return detail::end_span(recorder_, begun, false, {});
@@ -145,7 +145,7 @@ class tracer {
   FLATRING_DETAIL_INLINE span begin_delegate(const delegate_id& id,
                                              int32_t instruction = -1) noexcept {
     return detail::begin_span(recorder_, detail::identity_of(recorder_, id), instruction,
-                              detail::flags_of(id), id.is_valid());
+                              detail::flags_of(id));
   }
   FLATRING_DETAIL_INLINE status end_delegate(const span& begun, bytes_view metadata = {}) noexcept {
     return detail::end_span(recorder_, begun, true, metadata);
@@ -163,7 +163,6 @@ class tracer {
   FLATRING_DETAIL_INLINE status log_delegate(const delegate_id& id, uint64_t start, uint64_t end,
                                              int32_t instruction = -1, bytes_view metadata = {},
                                              int32_t chain = detail::current_chain) noexcept {
-    if (!id.is_valid()) return recorder_.refuse(status::bad_delegate_id);
     return detail::record_long_span(recorder_, detail::flags_of(id) | detail::given_times,
                                     detail::identity_of(recorder_, id), instruction, chain, start,
                                     end, metadata);
@@ -177,7 +176,7 @@ class tracer {
 
   FLATRING_DETAIL_INLINE status log_allocation(const allocator& pool, uint64_t size) noexcept {
     if (size > UINT32_MAX) return detail::record_memory(recorder_, pool, 0, size, 0, current_time);
-    return log_short(detail::record_kind::allocation, pool.id, pool.stored_name,
+    return log_short(pool.stored_kind | uint32_t{pool.id} << 16, pool.stored_name,
                      static_cast<uint32_t>(size));
   }
   status log_allocation(const allocator& pool, uint64_t size, uint64_t address,
@@ -203,11 +202,11 @@ class tracer {
     return detail::record_tensor(
         recorder_, detail::source_of(recorder_, from, detail::value_type::tensor), view, store());
   }
-  template <size_t Rank>
-  FLATRING_DETAIL_INLINE status log_tensor(const origin& from,
-                                           const detail::shaped_tensor<Rank>& shaped) noexcept {
+  template <size_t Rank, bool Strided>
+  FLATRING_DETAIL_INLINE status
+  log_tensor(const origin& from, const detail::shaped_tensor<Rank, Strided>& shaped) noexcept {
     static_assert(Rank <= Config::max_tensor_rank, "flatring: raise max_tensor_rank");
-    return log_tensor(from, static_cast<tensor_view>(shaped));
+    return log_tensor(from, shaped.view());
   }
 
   // list[index] converts to a tensor_view, for each index below `length`.
@@ -221,8 +220,7 @@ class tracer {
   // The whole system. Times may come in any order, and `end` may be current_time.
 
   FLATRING_DETAIL_INLINE status log_instant(event_name name, int32_t instruction = -1) noexcept {
-    return log_short(detail::record_kind::instant, 0, ref(name),
-                     static_cast<uint32_t>(instruction));
+    return log_short(detail::instant_head, ref(name), static_cast<uint32_t>(instruction));
   }
   status log_instant(event_name name, const annotation& notes,
                      uint64_t time = current_time) noexcept {
@@ -335,10 +333,8 @@ class tracer {
     return detail::ring_store<recorder_type>(recorder_);
   }
 
-  FLATRING_DETAIL_INLINE status log_short(detail::record_kind kind, uint32_t extra,
-                                          detail::name_ref name, uint32_t number) noexcept {
-    const uint32_t head = detail::make_head(kind, detail::head_event | detail::head_stamped,
-                                            detail::slot_bytes, extra);
+  FLATRING_DETAIL_INLINE status log_short(uint32_t head, detail::name_ref name,
+                                          uint32_t number) noexcept {
     return detail::with_name(recorder_.outcome(recorder_.append_short(head, name, number)), name);
   }
 

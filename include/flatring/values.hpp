@@ -112,46 +112,46 @@ constexpr dtype dtype_of(const float*) noexcept { return dtype::float32; }
 constexpr dtype dtype_of(const double*) noexcept { return dtype::float64; }
 
 // What tensor() returns: a view that holds its own shape, so that it can be kept in a variable.
-template <size_t Rank>
+template <size_t Rank, bool Strided = false>
 class shaped_tensor {
  public:
-  FLATRING_DETAIL_INLINE shaped_tensor(const void* data, dtype type, const int32_t* sizes) noexcept
-      : view_(data, type, Rank, nullptr) {
-    for (size_t axis = 0; axis != Rank; ++axis) sizes_[axis] = sizes[axis];
+  FLATRING_DETAIL_INLINE shaped_tensor(const tensor_view& view, const int32_t* sizes,
+                                       const int32_t* strides = nullptr) noexcept
+      : view_(view) {
+    for (size_t axis = 0; axis != Rank; ++axis) {
+      shape_[axis] = sizes[axis];
+      if constexpr (Strided) shape_[Rank + axis] = strides[axis];
+    }
   }
 
   // Strides in elements, one for each size.
   template <size_t Count>
-  shaped_tensor strided(const int32_t (&strides)[Count]) const noexcept {
+  FLATRING_DETAIL_INLINE shaped_tensor<Rank, true> strided(
+      const int32_t (&strides)[Count]) const noexcept {
     static_assert(Count == Rank, "flatring: give one stride for each size");
-    shaped_tensor result = *this;
-    for (size_t axis = 0; axis != Rank; ++axis) result.strides_[axis] = strides[axis];
-    result.is_strided_ = true;
-    return result;
+    return {view_, shape_, strides};
   }
 
-  shaped_tensor quantized(float scale, int32_t zero_point) const noexcept {
-    shaped_tensor result = *this;
+  FLATRING_DETAIL_INLINE shaped_tensor quantized(float scale, int32_t zero_point) const noexcept {
+    shaped_tensor result(view_, shape_, shape_ + Rank);
     result.view_.quantized = true;
     result.view_.scale = scale;
     result.view_.zero_point = zero_point;
     return result;
   }
 
-  // The view points into this object, so a temporary does not give one.
-  FLATRING_DETAIL_INLINE operator tensor_view() const& noexcept {
-    tensor_view view = view_;
-    view.sizes = sizes_;
-    if (is_strided_) view.strides = strides_;
-    return view;
+  // The view points into this object, so a temporary does not convert to one.
+  FLATRING_DETAIL_INLINE const tensor_view& view() const noexcept {
+    view_.sizes = shape_;
+    if constexpr (Strided) view_.strides = shape_ + Rank;
+    return view_;
   }
+  FLATRING_DETAIL_INLINE operator tensor_view() const& noexcept { return view(); }
   operator tensor_view() const&& = delete;
 
  private:
-  tensor_view view_;
-  int32_t sizes_[Rank + (Rank == 0 ? 1 : 0)] = {};
-  int32_t strides_[Rank + (Rank == 0 ? 1 : 0)] = {};
-  bool is_strided_ = false;
+  mutable tensor_view view_;
+  int32_t shape_[Rank == 0 ? 1 : Rank * (Strided ? 2 : 1)];
 };
 
 }  // namespace detail
@@ -160,20 +160,20 @@ class shaped_tensor {
 template <class Element, size_t Rank>
 FLATRING_DETAIL_INLINE detail::shaped_tensor<Rank> tensor(const Element* data,
                                                           const int32_t (&sizes)[Rank]) noexcept {
-  return {data, detail::dtype_of(data), sizes};
+  return {{data, detail::dtype_of(data), Rank, nullptr}, sizes};
 }
 
 // For a dtype that C++ has no type for.
 template <size_t Rank>
 FLATRING_DETAIL_INLINE detail::shaped_tensor<Rank> tensor(const void* data, dtype type,
                                                           const int32_t (&sizes)[Rank]) noexcept {
-  return {data, type, sizes};
+  return {{data, type, Rank, nullptr}, sizes};
 }
 
 // Rank 0: one element.
 template <class Element>
 FLATRING_DETAIL_INLINE detail::shaped_tensor<0> tensor(const Element* data) noexcept {
-  return {data, detail::dtype_of(data), nullptr};
+  return {{data, detail::dtype_of(data), 0, nullptr}, nullptr};
 }
 
 }  // namespace flatring

@@ -91,8 +91,7 @@ FLATRING_DETAIL_OUTLINE status record_trigger(Recorder& recorder, name_ref name,
       state->events.window.limit = nullptr;
     }
   }
-  const instant_record record = {
-      make_head(record_kind::instant, head_event | head_stamped, sizeof record), name, -1, 0};
+  instant_record record = {instant_head, name, -1, 0};
   return with_name(recorder.outcome(recorder.put(&record)), name);
 }
 

@@ -68,7 +68,7 @@ struct port_traits {
     scoped_lock& operator=(const scoped_lock&) = delete;
 
    private:
-    decltype(Port::lock()) before_;
+    mutable decltype(Port::lock()) before_;  // or GCC keeps a const lock on the stack
   };
 };
 

@@ -33,11 +33,8 @@ class recorder {
   FLATRING_DETAIL_INLINE void attach(void* memory, uint32_t ring_bytes, uint64_t hz) noexcept {
     detach();
     auto& fresh = *at_offset<tracer_state>(memory);
-    constexpr uint32_t layout_words = sizeof(image_layout) / 4;
-    for (uint32_t index = 0; index != sizes::catalog_at / 4; ++index) {
-      static_cast<volatile any_word*>(memory)[index] =
-          index < layout_words ? at_offset<any_word>(&sizes::stored)[index] : 0;
-    }
+    zero_words(memory, sizes::catalog_at);
+    copy_slot_pair(&fresh.layout, &sizes::stored);
     fresh.events.bytes = ring_bytes;
     fresh.next.bundled_input = -1;
     fresh.clock_hz = hz;
@@ -94,7 +91,8 @@ class recorder {
 
   // Locked. The time in full.
   FLATRING_DETAIL_INLINE uint64_t read_clock() noexcept {
-    return advance_clock(Config::port::now());
+    advance_clock(static_cast<reading>(Config::port::now()));
+    return time_;
   }
 
   FLATRING_DETAIL_INLINE uint64_t now() noexcept {
@@ -138,6 +136,8 @@ class recorder {
     if (__builtin_expect(address_of(at) >= address_of(window.limit), 0)) {
       at = make_room(is_short(first) ? short_head : first, stamp);
       if (at == nullptr) return false;
+      // The same value. Reading it back spares the hot path a place on the stack.
+      stamp = static_cast<uint32_t>(port::stamps_count_down ? ~time_ : time_);
     }
     at->words[0] = first;
     at->words[1] = second;
@@ -159,7 +159,7 @@ class recorder {
   }
 
   // Locked. Stores a record that has a head, and stamps it if the head says so.
-  FLATRING_DETAIL_OUTLINE bool put(const void* record) noexcept {
+  FLATRING_DETAIL_OUTLINE bool put(void* record) noexcept {
     const uint32_t head = *static_cast<const any_word*>(record);
     const uint32_t slots = slots_of(head);
     const uint32_t events = (head & head_event) != 0 ? 1 : 0;
@@ -168,14 +168,14 @@ class recorder {
     const uint32_t time = port::raw_stamps || stamped || !window.has_room(slots) ? stamp() : 0;
     slot* const at = window.has_room(slots) ? window.cursor : make_room(head, time);
     if (at == nullptr) return false;
-    copy_slots(at, record, slots);
-    if (stamped) at->words[3] = time;
     state_->surplus_slots += slots - events;
+    if (stamped) *at_offset<any_word>(record, 12) = time;
+    copy_slots(at, record, slots);
     commit(window, at, slots);
     return true;
   }
 
-  FLATRING_DETAIL_INLINE status append(const void* record) noexcept {
+  FLATRING_DETAIL_INLINE status append(void* record) noexcept {
     const scoped_lock lock;
     return outcome(put(record));
   }
@@ -261,6 +261,7 @@ class recorder {
     state.next.first_event = page->first_event + events;
     state.events.window.limit = nullptr;
     state.filling = nullptr;
+    state.surplus_slots = 0;
     port::publish(page, sizeof *page);
   }
 
@@ -280,8 +281,8 @@ class recorder {
   static constexpr uint32_t short_head = make_head(record_kind{}, head_event, slot_bytes);
   using reading = typename choose<port::counter_bits <= 32, uint32_t, uint64_t>::type;
 
-  FLATRING_DETAIL_HOT uint64_t advance_clock(reading counter) noexcept {
-    return time_ = port::extend(time_, counter);
+  FLATRING_DETAIL_HOT void advance_clock(reading counter) noexcept {
+    time_ = port::extend(time_, counter);
   }
 
   FLATRING_DETAIL_INLINE static void commit(write_window& window, slot* at,
@@ -300,6 +301,7 @@ class recorder {
   // The slow path. Returns where the record may be written, or null after counting the refusal.
   FLATRING_DETAIL_OUTLINE slot* make_room(uint32_t head, uint32_t stamp) noexcept {
     const uint32_t events = (head & head_event) != 0 ? 1 : 0;
+    if constexpr (port::raw_stamps) advance_clock(stamp);
     if constexpr (Config::triggers) {
       if (recording() && state_->triggered) {
         if (window_is_complete(slots_of(head))) {
@@ -313,32 +315,31 @@ class recorder {
       count(state_ != nullptr ? status::frozen : status::not_attached, events);
       return nullptr;
     }
-    if constexpr (port::raw_stamps) advance_clock(stamp);
+
     tracer_state& state = *state_;
     seal(state);
     ring_type pages = ring(state);
     auto& page = pages.template header<page_header>(state.events.next);
-    const bool full = pages.full();
-    if (full && (!sizes::overwrites || state.events.pins != 0)) {
-      state.next.first_event += events;
-      // A record may also leave up to its own size less one unused at the end of a page.
-      add_saturating(state.losses.excess_slots(), 2 * slots_of(head) - 1);
-      count_in(state.losses[status::ring_full], status::ring_full, events);
-      return nullptr;
-    }
-    pages.advance(full);
-    if (full) {
+    const uint32_t following = pages.after(state.events.next);
+    if (pages.full()) {
+      if (!sizes::overwrites || state.events.pins != 0) {
+        state.next.first_event += events;
+        // A record may also leave up to its own size less one unused at the end of a page.
+        add_saturating(state.losses.excess_slots(), 2 * slots_of(head) - 1);
+        count_in(state.losses[status::ring_full], status::ring_full, events);
+        return nullptr;
+      }
       add_saturating(state.losses[status::overwritten], page.events);
       add_saturating(state.losses.excess_slots(), sizes::page_slots);
+      state.events.oldest = following;
     }
+    state.events.next = following;
     publish_header();
     state.next.time = time_;
-    state.surplus_slots = 0;
-    copy_slot(at_offset<slot>(&page), at_offset<slot>(&state.next));
-    copy_slot(at_offset<slot>(&page) + 1, at_offset<slot>(&state.next) + 1);
+    slot* const first = copy_slot_pair(&page, &state.next);
     ++state.next.sequence;
     port::publish(&page, sizeof page);
-    slot* const first = pages.open(&page);
+    pages.open(first);
     if constexpr (Config::triggers) {
       if (state.triggered) state.events.window.limit = nullptr;  // come here for each record
     }

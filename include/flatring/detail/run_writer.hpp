@@ -18,8 +18,8 @@ FLATRING_DETAIL_OUTLINE status record_run(Recorder& recorder, name_ref name,
   const typename Recorder::scoped_lock lock;
   tracer_state* const state = recorder.state();
   if (state == nullptr) return recorder.outcome(false);
-  const run_record record = {make_head(record_kind::run, 0, sizeof record), state->next.run + 1,
-                             name, bundled_input};
+  run_record record = {make_head(record_kind::run, 0, sizeof record), state->next.run + 1, name,
+                       bundled_input};
   const bool stored = recorder.put(&record);
   // Even where the record was dropped: the next page's header then tells of the run.
   state->next.run = record.run;
@@ -52,7 +52,8 @@ FLATRING_DETAIL_OUTLINE uint16_t record_context(Recorder& recorder, int32_t chai
 
 template <class Recorder>
 FLATRING_DETAIL_INLINE allocator record_allocator(Recorder& recorder, name_ref name) noexcept {
-  allocator result = {1, status::ok, 0, name};
+  allocator result;
+  result.stored_name = name;
   const typename Recorder::scoped_lock lock;
   tracer_state* const state = recorder.state();
   if (state == nullptr) {

@@ -26,7 +26,7 @@ class record_names {
     item.bits = text.is_set() ? (*this)(text) : bits_of(value);
   }
 
-  status append(const void* record) noexcept { return with_name(recorder_.append(record), worst_); }
+  status append(void* record) noexcept { return with_name(recorder_.append(record), worst_); }
 
  private:
   Recorder& recorder_;

@@ -65,7 +65,8 @@ class ring_store {
       {
         const typename Recorder::scoped_lock lock;
         if (!recorder_.recording()) return status::ok;  // the record is refused and counted
-        const bool may_evict = sizes::overwrites && state->events.pins == 0 && !state->triggered;
+        const bool may_evict = sizes::overwrites && state->events.pins == 0 &&
+                               !(Recorder::config::triggers && state->triggered);
         if (!state->tensors.reserve(sizes::tensor_bytes, round_up(descriptor.bytes, 4), may_evict,
                                     descriptor.position)) {
           return status::tensor_ring_full;
@@ -98,112 +99,116 @@ class ring_store {
   uint32_t reserved_ = 0;
 };
 
-// Builds a value record out of tensors, and appends it.
-template <class Recorder>
-class tensor_record {
- public:
-  FLATRING_DETAIL_INLINE tensor_record(Recorder& recorder, const value_record& head) noexcept
-      : recorder_(recorder) {
-    copy_slots(slots_, &head, 1);
-  }
+// A tensor's size, worked out before anything is recorded.
+struct tensor_size {
+  uint32_t element;
+  uint32_t count;
+  uint32_t bytes;
 
-  // True if the record is sure to have room for this tensor, whose rank is within the limit.
-  bool has_room(const tensor_view& view) const noexcept {
-    const uint32_t flags = (view.strides != nullptr ? tensor_descriptor::strided : 0U) |
-                           (view.quantized ? tensor_descriptor::quantized : 0U) |
-                           (config::tensor_digests ? tensor_descriptor::digested : 0U);
-    return used_ + descriptor_bytes(static_cast<uint32_t>(view.rank), flags) <=
-           Recorder::sizes::record_bytes;
-  }
-
-  // Returns the number of bytes, or -1 for a tensor that cannot be described.
-  FLATRING_DETAIL_INLINE static int32_t measure(const tensor_view& view, uint32_t& count) noexcept {
-    if (view.rank > config::max_tensor_rank || (view.rank != 0 && view.sizes == nullptr)) return -1;
+  // False for a tensor that cannot be described.
+  FLATRING_DETAIL_INLINE bool measure(const tensor_view& view, size_t max_rank) noexcept {
+    if (view.rank > max_rank || (view.sizes == nullptr && view.rank != 0)) return false;
     count = 1;
-    for (size_t axis = 0; axis != view.rank; ++axis) {
-      if (view.sizes[axis] < 0 || !multiply(count, static_cast<uint32_t>(view.sizes[axis])))
-        return -1;
+    for (const int32_t* size = view.sizes; size != view.sizes + view.rank; ++size) {
+      if (*size < 0 || !multiply(count, static_cast<uint32_t>(*size))) return false;
     }
-    uint32_t bytes = count;
-    if (!multiply(bytes, element_size(view)) || (count != 0 && view.data == nullptr)) return -1;
-    return static_cast<int32_t>(bytes);
+    element = element_bytes(view.type);
+    if (element == 0) element = view.element_bytes;
+    bytes = count;
+    return multiply(bytes, element) && (view.data != nullptr || count == 0);
   }
+};
 
-  // `count` and `bytes` are from measure().
-  template <class Store>
-  FLATRING_DETAIL_INLINE void add(const tensor_view& view, uint32_t count, int32_t bytes,
-                                  Store& store) noexcept {
-    auto& descriptor = *at_offset<tensor_descriptor>(slots_, used_);
-    descriptor.type = view.type;
-    descriptor.rank = static_cast<uint8_t>(view.rank);
-    descriptor.flags = 0;
-    descriptor.bytes = static_cast<uint32_t>(bytes);
-    descriptor.position = {0, 0};
-    next_ = at_offset<any_word>(&descriptor + 1);
-    const bool dense = view.strides == nullptr || is_dense(view, count);
-    put_each(view.sizes, view.rank);
-    if (view.strides != nullptr && dense) {
-      descriptor.flags |= tensor_descriptor::strided;
-      put_each(view.strides, view.rank);
-    }
-    if (view.quantized) {
-      descriptor.flags |= tensor_descriptor::quantized;
-      put_each(&view.scale, 1);
-      put_each(&view.zero_point, 1);
-    }
-    status kept = element_size(view) == 0 ? status::unknown_dtype : status::ok;
-    if (bytes != 0) kept = store.store(view, element_size(view), dense, descriptor);
-    if constexpr (config::tensor_digests) {
-      if (kept != status::ok && dense && element_bytes(view.type) != 0) {
+FLATRING_DETAIL_INLINE any_word* put_words(any_word* next, const void* words,
+                                           size_t count) noexcept {
+  for (const auto* from = static_cast<const any_word*>(words); count != 0; --count) {
+    *static_cast<volatile any_word*>(next++) = *from++;  // or this becomes a call to memcpy
+  }
+  return next;
+}
+
+// Writes a descriptor at `start`, and stores the elements. Returns the descriptor's end.
+// `kept` changes only where a part of the tensor is lost.
+template <class Recorder, class Store>
+FLATRING_DETAIL_INLINE any_word* add_tensor(Recorder& recorder, any_word* start,
+                                            const tensor_view& view, tensor_size size, Store& store,
+                                            status& kept) noexcept {
+  auto& descriptor = *at_offset<tensor_descriptor>(start);
+  descriptor = {0, view.type, static_cast<uint8_t>(view.rank), 0, size.bytes, {0, 0}};
+  any_word* next = put_words(start + sizeof descriptor / 4, view.sizes, view.rank);
+  const bool dense = view.strides == nullptr || is_dense(view, size.count);
+  if (view.strides != nullptr && dense) {
+    descriptor.flags = tensor_descriptor::strided;
+    next = put_words(next, view.strides, view.rank);
+  }
+  if (view.quantized) {
+    descriptor.flags |= tensor_descriptor::quantized;
+    next = put_words(put_words(next, &view.scale, 1), &view.zero_point, 1);
+  }
+  status stored = size.element == 0 ? status::unknown_dtype : status::ok;
+  if (size.bytes != 0) stored = store.store(view, size.element, dense, descriptor);
+  if (stored != status::ok) {
+    kept = recorder.refuse(stored);
+    if constexpr (Recorder::config::tensor_digests) {
+      if (dense && element_bytes(view.type) != 0) {
         descriptor.flags |= tensor_descriptor::digested;
-        const tensor_digest digest = digest_of(view.type, view.data, count);
-        put_each(&digest, sizeof digest / 4);
+        const tensor_digest digest = digest_of(view.type, view.data, size.count);
+        next = put_words(next, &digest, sizeof digest / 4);
       }
     }
-    if (kept != status::ok) kept_ = recorder_.refuse(kept);
-    descriptor.words = static_cast<uint8_t>(next_ - at_offset<any_word>(&descriptor));
-    used_ += 4U * descriptor.words;
   }
+  descriptor.words = static_cast<uint8_t>(next - start);
+  return next;
+}
 
-  template <class Store>
-  FLATRING_DETAIL_INLINE status append(Store& store) noexcept {
-    zero_words(at_offset<any_word>(slots_, used_), round_up(used_, slot_bytes) - used_);
-    const status stored = append_value(recorder_, *at_offset<value_record>(slots_), used_);
+// A value record on the stack, with room for descriptors.
+template <size_t Bytes>
+struct tensor_record {
+  value_record value;
+  any_word descriptors[round_up(Bytes, slot_bytes) / 4 + 3];
+
+  template <class Recorder, class Store>
+  FLATRING_DETAIL_INLINE status append(Recorder& recorder, any_word* end, Store& store,
+                                       status kept) noexcept {
+    end[0] = end[1] = end[2] = 0;  // pads the last slot
+    const status stored =
+        append_value(recorder, value, sizeof value + 4 * static_cast<size_t>(end - descriptors));
     store.finish();
-    return stored != status::ok ? stored : kept_;
+    return stored != status::ok ? stored : kept;
   }
-
- private:
-  using config = typename Recorder::config;
-
-  FLATRING_DETAIL_INLINE static uint32_t element_size(const tensor_view& view) noexcept {
-    const uint32_t known = element_bytes(view.type);
-    return known != 0 ? known : view.element_bytes;
-  }
-
-  FLATRING_DETAIL_INLINE void put_each(const void* words, size_t count) noexcept {
-    for (size_t index = 0; index != count; ++index)
-      *next_++ = static_cast<const any_word*>(words)[index];
-  }
-
-  Recorder& recorder_;
-  alignas(8) slot slots_[Recorder::sizes::record_slots];
-  volatile any_word* next_ = nullptr;
-  uint32_t used_ = sizeof(value_record);
-  status kept_ = status::ok;
 };
 
 template <class Recorder, class Store>
-FLATRING_DETAIL_OUTLINE status record_tensor(Recorder& recorder, const value_source& source,
-                                             const tensor_view& view, Store store) noexcept {
+FLATRING_DETAIL_OUTLINE status write_tensor(Recorder& recorder, const value_record& head,
+                                            const tensor_view& view,
+                                            const Store& destination) noexcept {
+  tensor_size size;
+  if (!size.measure(view, Recorder::config::max_tensor_rank))
+    return recorder.refuse(status::invalid_argument);
+  tensor_record<Recorder::sizes::largest_descriptor> record;
+  copy_slots(&record.value, &head, 1);
+  Store store = destination;
+  status kept = status::ok;
+  any_word* const end = add_tensor(recorder, record.descriptors, view, size, store, kept);
+  return record.append(recorder, end, store, kept);
+}
+
+template <class Recorder, class Store>
+FLATRING_DETAIL_INLINE status record_tensor(Recorder& recorder, value_source source,
+                                            const tensor_view& view, Store store) noexcept {
   if constexpr (!enabled) return status::ok;
   if (source.problem != status::ok) return recorder.refuse(source.problem);
-  uint32_t count = 0;
-  const int32_t bytes = tensor_record<Recorder>::measure(view, count);
-  if (bytes < 0) return recorder.refuse(status::invalid_argument);
-  tensor_record<Recorder> record(recorder, source.record);
-  record.add(view, count, bytes, store);
-  return record.append(store);
+  const value_record head = source.record;
+  return write_tensor(recorder, head, view, store);
+}
+
+// The most that a tensor's descriptor can take.
+template <class Config>
+constexpr size_t descriptor_room(const tensor_view& view) noexcept {
+  return descriptor_bytes(static_cast<uint32_t>(view.rank),
+                          (view.strides != nullptr ? tensor_descriptor::strided : 0U) |
+                              (view.quantized ? tensor_descriptor::quantized : 0U) |
+                              (Config::tensor_digests ? tensor_descriptor::digested : 0U));
 }
 
 // list[index] converts to a tensor_view. A list that one record cannot hold becomes several lists,
@@ -212,25 +217,31 @@ template <class Recorder, class List, class Store>
 FLATRING_DETAIL_OUTLINE status record_tensor_list(Recorder& recorder, value_source source,
                                                   const List& list, size_t length,
                                                   Store store) noexcept {
+  using config = typename Recorder::config;
   if constexpr (!enabled) return status::ok;
   if (source.problem != status::ok) return recorder.refuse(source.problem);
-  uint32_t count = 0;
+  tensor_size size = {0, 0, 0};
   for (size_t index = 0; index != length; ++index) {
-    if (tensor_record<Recorder>::measure(list[index], count) < 0)
+    if (!size.measure(list[index], config::max_tensor_rank))
       return recorder.refuse(status::invalid_argument);
   }
+  constexpr size_t room = Recorder::sizes::record_bytes - sizeof(value_record);
   const uint32_t extra = source.record.head & ((1U << value_index_shift) - 1);
   const uint32_t stated = source.record.head >> value_index_shift;
   status result = status::ok;
   size_t next = 0;
   do {
-    tensor_record<Recorder> record(recorder, source.record);
-    for (; next != length && record.has_room(list[next]); ++next) {
-      const int32_t bytes = tensor_record<Recorder>::measure(list[next], count);
-      record.add(list[next], count, bytes, store);
+    tensor_record<room> record;
+    copy_slots(&record.value, &source.record, 1);
+    any_word* end = record.descriptors;
+    for (; next != length && 4 * static_cast<size_t>(end - record.descriptors) +
+                                     descriptor_room<config>(list[next]) <=
+                                 room;
+         ++next) {
+      size.measure(list[next], config::max_tensor_rank);
+      end = add_tensor(recorder, end, list[next], size, store, result);
     }
-    const status stored = record.append(store);
-    if (result == status::ok) result = stored;
+    result = record.append(recorder, end, store, result);
     const size_t following = (stated != 0 ? stated : 1) + next;
     source.record.head = extra | (following <= max_output_index + 1
                                       ? static_cast<uint32_t>(following) << value_index_shift

@@ -21,6 +21,9 @@ struct FLATRING_DETAIL_MAY_ALIAS instant_record {
   uint32_t stamp;
 };
 
+inline constexpr uint32_t instant_head =
+    make_head(record_kind::instant, head_event | head_stamped, sizeof(instant_record));
+
 // Bits of extra, beside given_times.
 inline constexpr uint32_t region_is_instant = 2;
 inline constexpr uint32_t sync_is_agent = 2;

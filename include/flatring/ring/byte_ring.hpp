@@ -16,7 +16,8 @@ struct ring_position {
   uint32_t lap;
 
   constexpr bool is_before(ring_position other) const noexcept {
-    return lap != other.lap ? static_cast<int32_t>(lap - other.lap) < 0 : offset < other.offset;
+    return static_cast<int64_t>((uint64_t{lap} << 32 | offset) -
+                                (uint64_t{other.lap} << 32 | other.offset)) < 0;
   }
 };
 
@@ -39,18 +40,23 @@ struct byte_ring {
   // On success the caller fills the block, then calls finish().
   bool reserve(uint32_t capacity, uint32_t bytes, bool may_evict, ring_position& block) noexcept {
     if (bytes > capacity) return false;
-    const bool wraps = bytes > capacity - head.offset;
-    block = wraps ? ring_position{0, head.lap + 1} : head;
-    const ring_position overlapped{block.offset + bytes, block.lap - 1};
-    if (!tail.is_before(head)) {
-      release_until(block);
-    } else if (tail.is_before(overlapped)) {
-      if (!may_evict || (filling != 0 && filling_from.is_before(overlapped))) return false;
-      release_until(overlapped);
+    const ring_position before = head;
+    const bool wraps = bytes > capacity - before.offset;
+    const ring_position start = {wraps ? 0 : before.offset, before.lap + (wraps ? 1 : 0)};
+    // The block takes the place of all that lies before this.
+    ring_position new_tail = {start.offset + bytes, start.lap - 1};
+    if (!tail.is_before(before)) {
+      new_tail = start;
+    } else if (!tail.is_before(new_tail)) {
+      new_tail = tail;
+    } else if (!may_evict || (filling != 0 && filling_from.is_before(new_tail))) {
+      return false;
     }
-    if (wraps) lap_end = head.offset;
-    head = {overlapped.offset, block.lap};
-    if (filling++ == 0) filling_from = block;
+    release_until(new_tail);
+    if (wraps) lap_end = before.offset;
+    head = {start.offset + bytes, start.lap};
+    if (filling++ == 0) filling_from = start;
+    block = start;
     return true;
   }
 

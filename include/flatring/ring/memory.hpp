@@ -88,26 +88,59 @@ FLATRING_DETAIL_INLINE void copy_slot(slot* to, const slot* from) noexcept {
   keep_order();
 }
 
+// Copies two slots. Returns the end of the copy.
+FLATRING_DETAIL_INLINE slot* copy_slot_pair(void* to, const void* from) noexcept {
+  auto* target = static_cast<slot*>(to);
+  const auto* source = static_cast<const slot*>(from);
+#ifdef __thumb2__
+  __asm__ volatile("ldm %1!, {r0-r3}\n stm %0!, {r0-r3}\n ldm %1!, {r0-r3}\n stm %0!, {r0-r3}"
+                   : "+r"(target), "+r"(source)
+                   :
+                   : "r0", "r1", "r2", "r3", "memory");
+#else
+  copy_slot(target++, source++);
+  copy_slot(target++, source);
+#endif
+  return target;
+}
+
+// Both sides are word-aligned. Two instructions for each slot on Armv7-M and later.
 FLATRING_DETAIL_INLINE void copy_slots(void* to, const void* from, size_t count) noexcept {
   auto* target = static_cast<slot*>(to);
   const auto* source = static_cast<const slot*>(from);
+#if defined(__thumb2__) && FLATRING_ENABLED
+  if (!__builtin_constant_p(count) || count > 2) {
+    // r7, r9 and r11 may be reserved.
+    __asm__ volatile(
+        "lsrs %2, %2, #1\n"
+        "itt cs\n"
+        "ldmcs %1!, {r3-r6}\n"
+        "stmcs %0!, {r3-r6}\n"
+        "beq 2f\n"
+        "1: ldm %1!, {r3-r6, r8, r10, r12, lr}\n"
+        "stm %0!, {r3-r6, r8, r10, r12, lr}\n"
+        "subs %2, %2, #1\n"
+        "bne 1b\n"
+        "2:"
+        : "+r"(target), "+r"(source), "+r"(count)
+        :
+        : "r3", "r4", "r5", "r6", "r8", "r10", "r12", "lr", "cc", "memory");
+    return;
+  }
+#endif
   for (const slot* const end = source + count; source != end;) copy_slot(target++, source++);
 }
 
 // Any alignment. Makes no unaligned access.
 FLATRING_DETAIL_OUTLINE void copy_bytes(void* to, const void* from, size_t bytes) noexcept {
-  auto* target = static_cast<uint8_t*>(to);
-  const auto* source = static_cast<const uint8_t*>(from);
+  size_t done = 0;
   if (((reinterpret_cast<uintptr_t>(to) | reinterpret_cast<uintptr_t>(from)) & 3) == 0) {
-    constexpr size_t step = size_t{2} * slot_bytes;
-    for (; bytes >= step; bytes -= step, target += step, source += step) {
-      auto* const pair = static_cast<slot*>(static_cast<void*>(target));
-      const auto* const source_pair = static_cast<const slot*>(static_cast<const void*>(source));
-      copy_slot(pair, source_pair);
-      copy_slot(pair + 1, source_pair + 1);
-    }
+    copy_slots(to, from, bytes / slot_bytes);
+    done = bytes - bytes % slot_bytes;
   }
-  for (; bytes != 0; --bytes) *static_cast<volatile uint8_t*>(target++) = *source++;
+  for (; done != bytes; ++done) {
+    static_cast<volatile uint8_t*>(to)[done] = static_cast<const uint8_t*>(from)[done];
+  }
 }
 
 // The T that lies `offset` bytes into suitably aligned memory.

@@ -65,19 +65,10 @@ class page_ring {
     return state_.next == state_.oldest && !empty();
   }
 
-  // Takes the next page, out of the ring if that is full. Its old contents are no longer held.
-  FLATRING_DETAIL_INLINE void advance(bool was_full) noexcept {
-    state_.next = after(state_.next);
-    if (was_full) state_.oldest = state_.next;
-  }
-
-  // Makes the page that advance() took, whose header is written, the newest. Returns its first
-  // slot.
-  FLATRING_DETAIL_INLINE slot* open(void* page) noexcept {
-    slot* const first = at_offset<slot>(page, HeaderBytes);
+  // Makes a page the newest, once its header is written. `first` is its first slot.
+  FLATRING_DETAIL_INLINE void open(slot* first) noexcept {
     state_.window.cursor = first;
     state_.window.limit = first + (PageBytes - HeaderBytes) / slot_bytes;
-    return first;
   }
 
   // Frees the oldest `count` pages, which the ring holds and nobody writes to.
