@@ -24,15 +24,15 @@ class breakdown_tally {
   void begin_shard(size_t trace_index);
   void end_shard();
 
-  void add_kernel(size_t position, const event& item, uint32_t name, const interval& time) {
+  void add_kernel(size_t position, const event& item, const call_site& site, const interval& time) {
     if (item.kind == event_kind::dispatch) {
       add_dispatch(position, item, time);
     } else {
       shard_.include(time);
     }
-    grown_to(by_name_, name).add(time.duration());
-    const uint32_t site = sites_.of({name, item.chain, item.instruction});
-    if (site != site_index::too_many) grown_to(by_site_, site).add(time.duration());
+    grown_to(by_name_, site.name).add(time.duration());
+    const uint32_t number = sites_.of(site);
+    if (number != site_index::too_many) grown_to(by_site_, number).add(time.duration());
   }
 
   void add_copy(const event& item, const interval& time);

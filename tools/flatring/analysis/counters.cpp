@@ -41,10 +41,7 @@ void counter_tally::add(const trace& source, const nesting& tree) {
       const counter_sample& sample = source.samples[item.detail];
       add_sample(row_of(nullptr, -1, sample.counter), sample);
     } else if (item.kind == event_kind::dispatch) {
-      // The call around a dispatch tells it from others of its name.
-      const uint32_t outer = tree.parent[position];
-      const bool inherits = item.instruction < 0 && outer != no_parent;
-      const int32_t instruction = inherits ? source.events[outer].instruction : item.instruction;
+      const int32_t instruction = site_of(source, tree, position).instruction;
       for (const counter_sample& sample : source.dispatches[item.detail].counters) {
         add_sample(row_of(&item, instruction, sample.counter), sample);
       }

@@ -23,10 +23,11 @@ bool is_paired(const diff_row& row) {
 }
 
 // Either list may be empty, but not both.
-diff_row row_of(operator_key key, const both<std::vector<double>>& samples) {
+diff_row row_of(const change_meter& measure, operator_key key,
+                const both<std::vector<double>>& samples) {
   const auto& [before, after] = samples;
   diff_row row{std::move(key)};
-  row.figures = measure_change(before.empty() ? after : before, after.empty() ? before : after);
+  row.figures = measure(before.empty() ? after : before, after.empty() ? before : after);
   if (before.empty()) {
     row.figures = {0, row.figures.after, std::nullopt};
     row.outcome = verdict::added;
@@ -38,12 +39,13 @@ diff_row row_of(operator_key key, const both<std::vector<double>>& samples) {
   return row;
 }
 
-diff_row operator_row(const operator_key& key, const both<operator_samples>& sides) {
+diff_row operator_row(const change_meter& measure, const operator_key& key,
+                      const both<operator_samples>& sides) {
   const bool per_call = std::ranges::any_of(sides, [](const operator_samples& side) {
     return side.per_run.empty() && !side.per_call.empty();
   });
   const auto list = per_call ? &operator_samples::per_call : &operator_samples::per_run;
-  diff_row row = row_of(key, {sides[0].*list, sides[1].*list});
+  diff_row row = row_of(measure, key, {sides[0].*list, sides[1].*list});
   row.per_call = per_call;
   for (size_t side = 0; side < sides.size(); ++side) {
     const operator_samples& samples = sides.at(side);
@@ -103,10 +105,12 @@ class differ {
 
   void compare_times() {
     const time_samples samples = sample_times(*axes_[0], *axes_[1]);
+    measure_ = change_meter(samples.operators.size());
     for (const auto& [key, sides] : samples.operators) {
-      report_.operators.push_back(operator_row(key, sides));
+      report_.operators.push_back(operator_row(measure_, key, sides));
     }
-    for (const auto& [name, sides] : samples.runs) report_.totals.push_back(row_of({name}, sides));
+    for (const auto& [name, sides] : samples.runs)
+      report_.totals.push_back(row_of(measure_, {name}, sides));
     if (std::ranges::none_of(report_.totals, is_paired)) total_without_runs(samples);
     check_for_mixed_clocks(samples);
     lend_noise(samples);
@@ -133,7 +137,7 @@ class differ {
       }
     }
     if (!pooled[0].empty() && !pooled[1].empty()) {
-      report_.totals.push_back(row_of({}, pooled));
+      report_.totals.push_back(row_of(measure_, {}, pooled));
       return;
     }
     diff_row total{{}};
@@ -169,7 +173,7 @@ class differ {
     for (const auto& [key, sides] : samples.operators) {
       const std::vector<double>& runs = sides[0].per_run;
       if (runs.size() < 2) continue;
-      const measured_change lone = measure_change(runs, {runs.front()});
+      const measured_change lone = measure_(runs, {runs.front()});
       if (lone.before > 0) shares.push_back(std::sqrt(2.0) * lone.noise.value_or(0) / lone.before);
     }
     std::ranges::sort(shares);
@@ -219,9 +223,10 @@ class differ {
         sums.at(side).front() += static_cast<double>(allocator.peak);
       }
     }
-    for (const auto& [name, sides] : peaks) report_.memory.push_back(row_of({name}, sides));
+    for (const auto& [name, sides] : peaks)
+      report_.memory.push_back(row_of(measure_, {name}, sides));
     if (peaks.size() > 1 || std::ranges::any_of(report_.memory, std::not_fn(is_paired))) {
-      report_.memory.push_back(row_of({}, sums));
+      report_.memory.push_back(row_of(measure_, {}, sums));
     }
     for (diff_row& row : report_.memory) {
       if (is_paired(row)) judge(row, 0);
@@ -230,6 +235,7 @@ class differ {
 
   both<const timeline*> axes_;
   diff_report report_;
+  change_meter measure_{1};
   double tick_ = 1;  // of the slowest clock: no smaller change can be seen
   bool warned_of_noise_ = false;
 };

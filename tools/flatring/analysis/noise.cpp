@@ -32,20 +32,22 @@ estimate estimate_mean(const std::vector<double>& sorted, bool trim) {
   return {sum / kept, squares / (kept * (kept - 1)), kept};
 }
 
-// Student's t at a two-sided 0.3%, within a few percent from two degrees of freedom up. With one
-// it is 212, which would hide any change: two samples are judged as three would be.
-double critical_t(double freedom) {
+// Student's t for the same tail as the normal deviate, to a few percent. It falls short
+// below three degrees of freedom, where the true value would hide almost any change.
+double critical_t(double deviate, double freedom) {
   freedom = std::max(freedom, 2.0);
-  return 2.97 + 7.3 / freedom + 12 / std::pow(freedom, 2) + 69 / std::pow(freedom, 3);
+  const double exponent = deviate * deviate * (freedom - 1.5) / std::pow(freedom - 1, 2);
+  return std::sqrt(freedom * std::expm1(exponent));
 }
 
-measured_change compare(estimate before, estimate after) {
+measured_change compare(estimate before, estimate after, double deviate) {
   measured_change change{before.mean, after.mean, std::nullopt};
   if (before.kept < 2 && after.kept < 2) return change;
   if (before.kept < 2 || after.kept < 2) {
     // The lone sample is taken to scatter as the other side's do.
     const estimate& several = before.kept < 2 ? after : before;
-    change.noise = critical_t(several.kept - 1) * std::sqrt(several.variance * (several.kept + 1));
+    change.noise =
+        critical_t(deviate, several.kept - 1) * std::sqrt(several.variance * (several.kept + 1));
     return change;
   }
   const double variance = before.variance + after.variance;
@@ -53,7 +55,7 @@ measured_change compare(estimate before, estimate after) {
   if (variance == 0) return change;
   const double freedom = std::pow(variance, 2) / (std::pow(before.variance, 2) / (before.kept - 1) +
                                                   std::pow(after.variance, 2) / (after.kept - 1));
-  change.noise = critical_t(freedom) * std::sqrt(variance);
+  change.noise = critical_t(deviate, freedom) * std::sqrt(variance);
   return change;
 }
 
@@ -63,11 +65,19 @@ bool stands_out(const measured_change& change) {
 
 }  // namespace
 
-measured_change measure_change(std::vector<double> before, std::vector<double> after) {
+change_meter::change_meter(size_t comparisons) {
+  const double chance = 0.01 / static_cast<double>(std::max<size_t>(comparisons, 3));
+  while (std::erfc(deviate_ / std::sqrt(2.0)) > chance) deviate_ += 0.01;
+}
+
+measured_change change_meter::operator()(std::vector<double> before,
+                                         std::vector<double> after) const {
   std::ranges::sort(before);
   std::ranges::sort(after);
-  const measured_change trimmed = compare(estimate_mean(before, true), estimate_mean(after, true));
-  const measured_change plain = compare(estimate_mean(before, false), estimate_mean(after, false));
+  const measured_change trimmed =
+      compare(estimate_mean(before, true), estimate_mean(after, true), deviate_);
+  const measured_change plain =
+      compare(estimate_mean(before, false), estimate_mean(after, false), deviate_);
   const bool plain_sees_more =
       stands_out(plain) &&
       (!stands_out(trimmed) || std::abs(plain.difference()) > 2 * std::abs(trimmed.difference()));

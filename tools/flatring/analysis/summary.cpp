@@ -80,7 +80,10 @@ class summarizer {
         continue;
       }
       rows_.add(span);
-      if (kernels[position]) breakdown_.add_kernel(position, item, span.name, time);
+      if (kernels[position]) {
+        const event& site = site_of(source, tree, position);
+        breakdown_.add_kernel(position, item, {span.name, site.chain, site.instruction}, time);
+      }
       if (item.kind == event_kind::copy) breakdown_.add_copy(item, time);
     }
 

@@ -30,7 +30,10 @@ std::map<uint32_t, std::set<call_site>> sites_of(const timeline& axis, name_inde
 // A run that nobody began lasts as long as the capture, so its length means nothing.
 std::vector<bool> comparable_runs(const trace& source) {
   std::vector<bool> comparable = complete_runs(source);
-  if (source.runs.size() == 1 && source.runs.front().name == 0) comparable.front() = false;
+  if (source.runs.size() == 1) {
+    const std::string& name = source.strings[source.runs.front().name];
+    if (name.empty() || name == "Default") comparable.front() = false;
+  }
   return comparable;
 }
 

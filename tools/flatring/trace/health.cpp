@@ -32,7 +32,7 @@ constexpr std::array<explanation, detail::status_count> explanations = {{
     {"frozen", "event", "lost because the trace was frozen",
      "That is expected after freeze() or a trigger."},
     {"invalid_argument", "event", "lost to a bad argument",
-     "Look for null data, a number out of range or a rank above the limit."},
+     "Look for null data, a number out of range or a rank above max_tensor_rank."},
     {"bad_delegate_id", "event", "lost to a bad delegate id",
      "Give a name or a number, and not both."},
     {"wrong_span_kind", "span", "lost to the wrong end call",
@@ -43,13 +43,12 @@ constexpr std::array<explanation, detail::status_count> explanations = {{
     {"unknown_dtype", "tensor", "kept without data, for an unknown dtype",
      "Pass one of flatring::dtype."},
     {"name_table_full", "name", "left out because the name table was full",
-     "Enlarge the name table, or use literal names."},
+     "Raise max_names or max_descriptions."},
     {"name_cut", "name", "cut short", "Raise max_name_length."},
     {"metadata_cut", "delegate event", "kept with metadata cut short", "Raise max_metadata_bytes."},
     {"late_allocator", "allocator", "registered after the first event of its run",
-     "Register allocators right after begin_run()."},
-    {"open_spans_full", "span", "too deep to be shown after a crash",
-     "Raise the limit on open spans."},
+     "Add allocators right after begin_run()."},
+    {"open_spans_full", "span", "too deep to be shown after a crash", "Raise max_open_spans."},
 }};
 
 bool stopped_counting(uint64_t count) { return count == UINT32_MAX; }
@@ -164,7 +163,7 @@ uint64_t needed_tensor_bytes(const trace& source) {
   for (const value_detail& value : source.values) {
     for (const tensor& item : value.tensors) {
       const uint64_t bytes = bytes_of(item);
-      add_saturating(needed, saturate((wide_int{bytes} + 63) / 64 * 64));
+      add_saturating(needed, saturate((wide_int{bytes} + 3) / 4 * 4));  // blocks are whole words
       const bool dropped = item.contents == tensor_contents::dropped && bytes != 0;
       any_missing |= item.contents == tensor_contents::overwritten || (dropped && !item.digest);
     }

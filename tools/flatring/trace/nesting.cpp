@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "support/arithmetic.hpp"
 #include "trace/span_stack.hpp"
@@ -77,7 +78,7 @@ class nester {
     for (uint32_t position = 0; position < source_.events.size(); ++position) {
       const event& item = source_.events[position];
       if (item.run != source_.events[run_start].run) run_start = position;
-      if (!item.timed || item.given_times) continue;
+      if (!timed_here(item)) continue;
       if (item.in_interrupt()) {
         if (item.has_duration()) interrupts.push_back(axis_.of(index_, position));
         continue;

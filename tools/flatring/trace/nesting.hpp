@@ -24,6 +24,15 @@ struct nesting {
 
 nesting nest(const timeline& axis, size_t trace_index);
 
+// The event whose chain and instruction apply: a dispatch that has none takes those of the call
+// around it.
+inline const event& site_of(const trace& source, const nesting& tree, size_t position) {
+  const event& item = source.events[position];
+  const bool inherits = item.kind == event_kind::dispatch && item.instruction < 0 &&
+                        tree.parent[position] != no_parent;
+  return inherits ? source.events[tree.parent[position]] : item;
+}
+
 // The spans that count as kernels: dispatches, and the innermost operator or delegate call of an
 // instruction, so that no time is counted twice. One entry for each event of the trace.
 std::vector<bool> find_kernels(const timeline& axis, size_t trace_index, const nesting& tree);

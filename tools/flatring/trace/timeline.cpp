@@ -89,6 +89,21 @@ struct timeline::state {
     return {scaled, scaled + duration, placement::duration_only};
   }
 
+  interval convert_delegate(const core& owner, size_t index) const {
+    const event& item = owner.source.events[index];
+    const uint64_t end = std::max(item.start, item.end);
+    const interval time = item.start != 0
+                              ? convert(owner, owner.delegates, item.start, end)
+                              : convert(owner, {std::nullopt, owner.delegates.rate}, 0, end);
+    if (owner.source.clock.delegate_hz != 0) return time;
+    // Whose clock it is was a guess. It stands only if the result fits into the trace.
+    const uint64_t first = position(owner, owner.own(owner.order.earliest()));
+    const uint64_t last = position(owner, owner.own(owner.order.latest()));
+    const bool fits = time.place == placement::on_axis ? time.start <= last && time.end >= first
+                                                       : time.duration() <= last - first;
+    return fits ? time : interval{item.start, end, placement::foreign_ticks};
+  }
+
  private:
   void choose_unit() {
     const auto has_rate = [](const trace& source) { return source.clock.hz != 0; };
@@ -142,8 +157,12 @@ struct timeline::state {
                         name));
       }
     }
-    // A backend's own times can only be those of the one other clock that the firmware described.
-    if (item.agents.size() == 1) item.delegates = item.agents.begin()->second;
+    if (source.clock.delegate_hz != 0) {
+      item.delegates.rate = rate_of(source.clock.delegate_hz);
+    } else if (item.agents.size() == 1) {
+      // A backend's own times are most likely those of the one other clock that was described.
+      item.delegates = item.agents.begin()->second;
+    }
   }
 
   void warn_of_doubt(const std::string& name) {
@@ -225,9 +244,9 @@ interval timeline::of(size_t trace_index, size_t position) const {
       const other_clock& clock = owner.agents.at(source.dispatches[item.detail].agent);
       return state_->convert(owner, clock, item.start, end);
     }
-    if (item.kind == event_kind::delegate && owner.order.is_foreign(position)) {
-      if (item.start != 0) return state_->convert(owner, owner.delegates, item.start, end);
-      return state_->convert(owner, {std::nullopt, owner.delegates.rate}, 0, end);
+    if (item.kind == event_kind::delegate &&
+        (source.clock.delegate_hz != 0 || owner.order.is_foreign(position))) {
+      return state_->convert_delegate(owner, position);
     }
   }
   return {state_->position(owner, owner.own(item.start)), state_->position(owner, owner.own(end))};

@@ -12,8 +12,6 @@ namespace {
 // How far out from the innermost span to look for the event's instruction.
 constexpr size_t max_levels_searched = 64;
 
-bool timed_here(const event& item) { return item.timed && !item.given_times; }
-
 bool is_on_the_stack(const event& item) {
   if (item.kind == event_kind::span || item.kind == event_kind::open_span) return item.timed;
   return item.has_duration() && timed_here(item);
@@ -131,7 +129,9 @@ void whereabouts::place_given_times(const trace& source) {
     earlier = std::min(earlier, position);
     while (earlier > 0 && !timed_here(events[earlier - 1])) --earlier;
     const uint64_t logged_after = earlier > 0 ? events[earlier - 1].end : 0;
-    const surroundings around = surroundings_of(events, item, open, logged_after);
+    // A handler that reports finished work says nothing about when that work ran.
+    const surroundings around =
+        item.in_interrupt() ? surroundings{} : surroundings_of(events, item, open, logged_after);
     logged_in_[position] = around.innermost;
     if (item.kind != event_kind::delegate) continue;
 

@@ -12,6 +12,13 @@ namespace flatring::host {
 
 inline constexpr uint32_t no_parent = UINT32_MAX;
 
+// True where the event was logged as it ended, with readings of the trace's clock. A plain span's
+// times are such readings even where the caller gave them.
+inline bool timed_here(const event& item) {
+  return item.timed &&
+         (!item.given_times || (item.kind == event_kind::span && item.detail == no_detail));
+}
+
 // The agent whose own clock timed this dispatch, or null.
 const agent* clock_owner(const trace& source, const event& item);
 

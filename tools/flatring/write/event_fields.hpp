@@ -5,8 +5,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
 #include <variant>
 
+#include "analysis/tensor_statistics.hpp"
 #include "support/text.hpp"
 #include "trace/dtypes.hpp"
 #include "trace/trace.hpp"
@@ -198,6 +203,11 @@ class event_fields {
 
   void write_digest(const tensor& item) {
     out_.field("checksum", fmt::format("{:08x}", item.digest->checksum));
+    if (const std::optional<tensor_statistics> figures = statistics_of(item)) {
+      out_.field("min", figures->minimum);
+      out_.field("max", figures->maximum);
+      out_.field("mean", figures->mean);
+    }
     out_.field("nan_count", item.digest->nan_count);
     out_.field("infinity_count", item.digest->infinity_count);
   }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <concepts>
+#include <utility>
 
 #include "support/json.hpp"
 #include "write/event_fields.hpp"
@@ -87,7 +88,7 @@ class text_lines {
     const bool lasts = item.has_duration() && item.timed && time.place != placement::foreign_ticks;
     pair_writer out;
     if (item.task != 0) out.field("task", task_name(source_, item.task));
-    if (item.chain != -1) out.field("chain", item.chain);
+    if (item.chain > 0) out.field("chain", item.chain);
     if (item.instruction != -1) out.field("instruction", item.instruction);
     if (time.place != placement::on_axis) {
       out.field("other_clock", fmt::format("{}..{}", item.start, item.end));

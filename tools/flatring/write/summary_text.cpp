@@ -92,7 +92,7 @@ class summary_page {
     page_.section(in_unit("Still open when the trace ended"), report_.open_spans,
                   {left("name"), left("task"), {"start"}, {"open for"}},
                   [&](const open_span_row& span) {
-                    return cells{site_text(span.name, -1, span.instruction), span.task,
+                    return cells{site_text(span.name, 0, span.instruction), span.task,
                                  time(span.start), time(span.age)};
                   });
   }
@@ -221,7 +221,7 @@ class summary_page {
                   {left("kernel"), left("counter"), {"count"}, {"sum"}, {"mean"}, {"min"}, {"max"}},
                   [&](const counter_row& row) {
                     return cells{
-                        row.kernel.empty() ? "-" : site_text(row.kernel, -1, row.instruction),
+                        row.kernel.empty() ? "-" : site_text(row.kernel, 0, row.instruction),
                         row.unit.empty() ? row.name : row.name + " (" + row.unit + ")",
                         grouped(row.count),
                         figure(row.sum),
@@ -256,7 +256,7 @@ class summary_page {
       title += fmt::format("{}{} lost", health.lost_is_lower_bound ? "at least " : "",
                            counted(health.lost, "event"));
     } else {
-      title += health.damaged != 0 ? "the input is damaged" : "no loss is recorded";
+      title += health.damaged != 0 ? "the input is damaged" : "no event was lost";
     }
     page_.title(title);
     for (const std::string& sentence : health.warnings) page_.sentence(sentence, "  - ");

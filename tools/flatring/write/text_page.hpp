@@ -64,7 +64,8 @@ inline std::string percent_text(double percentage) { return fmt::format("{:.1f}%
 
 // "conv2d #3", or with a chain above 0 "conv2d #1:3".
 inline std::string site_text(const std::string& name, int32_t chain, int32_t instruction) {
-  if (instruction < 0) return name;
+  // ExecuTorch gives chain -1 and instruction 0 to what lies outside any instruction.
+  if (instruction < 0 || (chain < 0 && instruction == 0)) return name;
   return chain > 0 ? fmt::format("{} #{}:{}", name, chain, instruction)
                    : fmt::format("{} #{}", name, instruction);
 }
