@@ -1,2 +1,4 @@
 subdir('boards')
 subdir('two_cores')
+subdir('crash')
+subdir('streaming')

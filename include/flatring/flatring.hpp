@@ -8,4 +8,5 @@
 #include "macros.hpp"
 #include "snapshot.hpp"
 #include "storage.hpp"
+#include "stream.hpp"
 #include "tracer.hpp"

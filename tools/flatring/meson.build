@@ -4,6 +4,7 @@ host_libraries = [
   dependency('fmt'),
   dependency('RapidJSON', include_type: 'system'),
   dependency('sqlite3'),
+  dependency('zlib'),
 ]
 meson.get_compiler('cpp').has_header('protozero/pbf_writer.hpp', required: true)
 

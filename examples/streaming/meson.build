@@ -1,0 +1,1 @@
+executable('streaming', 'streaming.cpp', dependencies: board_dep)
