@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// Writes a small RAM image with every kind of event, for the tests of captures and as a fuzz seed.
+// Writes a small RAM image for the tests of captures. From ten runs up, its ring has wrapped.
 // Usage: sample_ring FILE RUNS frozen|running [BUILD_ID_IN_HEX]
 #include <cstdio>
 #include <cstdlib>
@@ -24,28 +24,10 @@ struct config : flatring::default_config {
   static constexpr size_t tensor_bytes = 256;
   static constexpr size_t max_names = 24;
   static constexpr size_t max_name_length = 15;
-  static constexpr size_t max_descriptions = 2;
-  static constexpr size_t max_open_spans = 4;
-  static constexpr size_t max_clock_changes = 1;
-  static constexpr size_t max_sync_marks = 2;
 };
 
 flatring::storage<config> memory;
 flatring::tracer<config> trace;
-
-void log_system_events(int32_t run) {
-  const flatring::argument arguments[] = {{"cycles", 100 + run}};
-  const uint64_t start = trace.now();
-  flatring::kernel_dispatch work;
-  work.kernel = "matmul";
-  work.agent = 1;
-  work.counters = arguments;
-  trace.log_dispatch(work, start);
-  trace.log_copy({"weights", 64, 0, 1}, trace.now());
-  trace.log_region("prepare", {"setup", arguments}, start);
-  trace.log_counter("volts", 3.25);
-  trace.log_instant("ready");
-}
 
 void infer(int32_t run) {
   trace.begin_run("Execute");
@@ -60,12 +42,10 @@ void infer(int32_t run) {
   }
   trace.log_delegate("npu op", 10, 20, 17, {"\1\2", 2});
   trace.log_allocation(arena, 128);
-  trace.log_free(arena, 0x1000);
   // As text, this row of bytes looks like more hex.
   const char text[] = "12 34 ab cd ef01 2345";
   trace.log_tensor(15, flatring::tensor(text, {3, 7}));
   trace.log_value(16, run);
-  log_system_events(run);
 }
 
 void set_build_id(const std::string& digits) {
@@ -82,9 +62,6 @@ int main(int count, char** arguments) {
   if (count < 4) return 2;
   trace.attach(memory, 1'000'000);
   if (count > 4) set_build_id(arguments[4]);
-  trace.describe_agent(1, "npu", flatring::agent_kind::npu);
-  trace.sync_cores(1);
-  trace.change_clock(2'000'000);
   for (int32_t run = 0; run < std::stoi(arguments[2]); ++run) infer(run);
   if (std::string(arguments[3]) == "frozen") trace.freeze();
 

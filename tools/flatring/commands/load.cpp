@@ -55,7 +55,8 @@ std::vector<finding> read_database(const std::string& path, byte_view bytes) {
   const bool on_disk = path != "-" && std::filesystem::is_regular_file(path, absent);
   std::vector<finding> found;
   for (trace& item : on_disk ? read_rocpd(std::filesystem::path(path)) : read_rocpd(bytes)) {
-    found.emplace_back().content = std::move(item);
+    found.emplace_back().content = std::make_unique<trace>(std::move(item));
+    found.back().joins_previous = found.size() > 1;
   }
   if (found.empty()) throw error("the database holds no trace; export it again");
   return found;
@@ -76,14 +77,15 @@ class loader {
   // The file is closed again before this returns.
   void add(const std::string& path) {
     const input_file file(path);
-    const bool database = is_sqlite(file.bytes());
-    // A database's traces were put together on purpose.
-    const std::string pick = database && options_.pick.empty() ? "all" : options_.pick;
-    for (trace& item :
-         pick_traces(database ? read_database(path, file.bytes()) : search(path, file.bytes()),
-                     display_name(path), pick)) {
+    std::vector<finding> found =
+        is_sqlite(file.bytes()) ? read_database(path, file.bytes()) : search(path, file.bytes());
+    const bool merged = std::ranges::any_of(found, &finding::joins_previous);
+    size_t etdumps = 0;
+    for (trace& item : pick_traces(std::move(found), display_name(path), options_.pick)) {
+      if (item.format == trace_format::etdump) ++etdumps;
       traces_.push_back(std::move(item));
     }
+    etdumps_ += merged ? std::min<size_t>(etdumps, 1) : etdumps;
   }
 
   std::vector<trace> finish() {
@@ -111,11 +113,10 @@ class loader {
   }
 
   void check_tensors_have_one_dump() const {
-    const auto dumps = std::ranges::count(traces_, trace_format::etdump, &trace::format);
-    if (dumps == 0) warn("--tensors is not used: only an ETDump has a debug buffer");
-    if (dumps > 1) {
+    if (etdumps_ == 0) warn("--tensors is not used: only an ETDump has a debug buffer");
+    if (etdumps_ > 1) {
       throw error("{}: a debug buffer belongs to one ETDump, not {}; name one file, or add --pick",
-                  options_.tensors, dumps);
+                  options_.tensors, etdumps_);
     }
   }
 
@@ -146,6 +147,7 @@ class loader {
   std::optional<input_file> elf_;
   std::optional<literal_source> firmware_;
   std::vector<trace> traces_;
+  size_t etdumps_ = 0;
 };
 
 }  // namespace

@@ -67,10 +67,11 @@ std::vector<trace> pick_traces(std::vector<finding> findings, const std::string&
   const bool all = pick.empty() || pick == "all";
   const std::vector<bool> chosen =
       all ? std::vector(findings.size(), true) : chosen_by(pick, findings);
-  const auto readable = static_cast<size_t>(std::ranges::count_if(
-      findings, [](const finding& item) { return item.content.has_value(); }));
+  const auto readable = static_cast<size_t>(
+      std::ranges::count_if(findings, [](const finding& item) { return item.content != nullptr; }));
   if (readable == 0) throw error("{}", explain(findings.front()));
-  if (pick.empty() && findings.size() > 1) announce(findings, file, readable);
+  if (pick.empty() && std::ranges::count(findings, false, &finding::joins_previous) > 1)
+    announce(findings, file, readable);
 
   std::vector<trace> traces;
   std::vector<damage> unreadable;

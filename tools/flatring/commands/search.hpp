@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,10 +27,11 @@ struct search_options {
 struct finding {
   std::string description;  // what it is and where, to choose by
   byte_range range;         // in the file, or in the bytes that its text spells out
-  std::optional<trace> content;
-  std::string problem;        // why it has no content
-  bool other_build = false;   // the problem is only that it is not from `firmware`
-  bool may_be_stale = false;  // it shares a memory image with another trace
+  std::unique_ptr<trace> content;
+  std::string problem;          // why it has no content
+  bool other_build = false;     // the problem is only that it is not from `firmware`
+  bool joins_previous = false;  // the two were exported together
+  bool may_be_stale = false;    // it shares a memory image with another trace
 };
 
 // At least one finding, in the file's order. Throws an error with the cause where there is none.

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: MIT
+#include "commands/search_bytes.hpp"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "read/etdump.hpp"
+#include "read/image.hpp"
+#include "read/stream.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace flatring::host {
+namespace {
+
+constexpr std::string_view etdump_marker = "ED00";
+constexpr size_t etdump_marker_offset = 8;
+constexpr size_t max_findings = 100'000;
+
+uint64_t end_of(byte_range range) { return range.offset + range.size; }
+
+// A stray "ED00", as in a text column, has neither the right size nor a root table nearby.
+std::optional<size_t> claimed_etdump_size(byte_view bytes) {
+  const std::optional<size_t> size = etdump_size(bytes);
+  return size && (size == bytes.size() || load<uint32_t>(bytes, 4) <= UINT16_MAX) ? size
+                                                                                  : std::nullopt;
+}
+
+std::string describe_build(byte_view id) {
+  return id.empty() ? "no build id" : "build id " + to_hex(id);
+}
+
+// A trace keeps only the first bytes of a long id.
+bool is_other_build(byte_view id, const literal_source* firmware) {
+  return firmware != nullptr && !firmware->build_id.empty() &&
+         !as_text(firmware->build_id).starts_with(as_text(id));
+}
+
+class searcher {
+ public:
+  searcher(const haystack& input, const search_options& options)
+      : input_(input), options_(options), patience_(8 * uint64_t{input.bytes.size()}) {}
+
+  void add_to(std::vector<finding>& all) {
+    for (const byte_range stretch : find_etdumps()) find_rings(stretch);
+    add_streams();
+    std::ranges::stable_sort(found_, {}, [](const finding& item) { return item.range.offset; });
+    for (finding& item : found_) {
+      item.may_be_stale = in_memory_ && rivals_ > 1;
+      for (const std::string& sentence : input_.warnings) {
+        if (item.content) item.content->health.warnings.push_back(sentence);
+        if (!item.content) item.problem += ". " + sentence;
+      }
+      all.push_back(std::move(item));
+    }
+    if (all.size() > max_findings) refuse_too_many();
+  }
+
+ private:
+  // A console puts text between its dumps. Memory has zeros there.
+  bool has_zeros(uint64_t start, uint64_t end) const {
+    return start < end &&
+           as_text(input_.bytes).substr(0, end).find('\0', start) != std::string_view::npos;
+  }
+
+  // Returns the stretches that are no part of an ETDump.
+  std::vector<byte_range> find_etdumps() {
+    const std::string_view text = as_text(input_.bytes);
+    std::vector<byte_range> rest;
+    uint64_t end_of_last = 0;
+    size_t marker = text.find(etdump_marker, etdump_marker_offset);
+    while (marker != std::string_view::npos) {
+      const size_t offset = marker - etdump_marker_offset;
+      const std::optional<size_t> size = claimed_etdump_size(input_.bytes.subspan(offset));
+      if (size && add_etdump({offset, *size})) {
+        rest.push_back({end_of_last, offset - end_of_last});
+        if (end_of_last != 0 && has_zeros(end_of_last, offset)) in_memory_ = true;
+        end_of_last = offset + *size;
+      }
+      marker = text.find(etdump_marker,
+                         std::max<uint64_t>(marker + 1, end_of_last + etdump_marker_offset));
+    }
+    rest.push_back({end_of_last, text.size() - end_of_last});
+    return rest;
+  }
+
+  bool add_etdump(byte_range range) {
+    const std::optional<uint64_t> address =
+        input_.decoded != nullptr ? input_.decoded->address : std::nullopt;
+    const std::string kind =
+        address ? fmt::format("ETDump at {:#x}", *address + range.offset) : "ETDump";
+    std::vector<trace> traces;
+    const bool readable =
+        attempt(kind, range, [&] {
+          const auto hole = std::ranges::upper_bound(input_.holes(), range.offset, {}, end_of);
+          if (hole != input_.holes().end() && hole->offset < end_of(range)) {
+            throw error("the listing lacks {} bytes of the ETDump at {:#x}; list that memory again",
+                        hole->size, address.value_or(0) + hole->offset);
+          }
+          std::optional<byte_view> tensors = options_.tensors;
+          if (!tensors && range.offset == 0) {
+            tensors = input_.decoded != nullptr ? input_.decoded->tensors : options_.tensors_beside;
+          }
+          spend_patience(range);
+          traces = read_etdump_traces(input_.bytes.subspan(range.offset), tensors);
+          return std::move(traces.front());
+        }).content != nullptr;
+    for (size_t index = 1; index < traces.size(); ++index) {
+      attempt(kind, range, [&] { return std::move(traces[index]); }).joins_previous = true;
+    }
+    ++rivals_;
+    return readable;
+  }
+
+  void find_rings(byte_range stretch) {
+    for (const image_location& ring :
+         find_images(input_.bytes.subspan(stretch.offset, stretch.size))) {
+      const byte_range range = {stretch.offset + ring.offset, ring.size};
+      const std::string kind =
+          fmt::format("ring at {:#x}, {}", ring.address, describe_build(ring.build_id));
+      finding& added = attempt(kind, range, [&] {
+        spend_patience(range);
+        return read_image(input_.bytes, range.offset, input_.holes(), options_.firmware);
+      });
+      added.other_build = is_other_build(ring.build_id, options_.firmware);
+      if (!added.other_build) ++rivals_;
+      in_memory_ = true;
+      last_ring_ = added.range;
+    }
+  }
+
+  void add_streams() {
+    bool first = true;
+    for (const stream_location& stream : find_streams(input_.bytes)) {
+      if (last_ring_ && stream.frames.size() == 1) continue;  // the firmware's own frame buffer
+      finding& added = attempt("stream, " + describe_build(stream.build_id), stream.range,
+                               [&] { return read_stream(stream, options_.firmware); });
+      added.other_build = is_other_build(stream.build_id, options_.firmware);
+      // In one memory with a ring, as in an RTT buffer, it may repeat the ring's events.
+      if (last_ring_ && std::exchange(first, false) &&
+          (has_zeros(end_of(*last_ring_), stream.range.offset) ||
+           has_zeros(end_of(stream.range), last_ring_->offset))) {
+        ++rivals_;
+      }
+    }
+  }
+
+  // Adds a finding with what `read` returns, or with its error.
+  template <class Read>
+  finding& attempt(const std::string& kind, byte_range range, Read read) {
+    if (found_.size() == max_findings) refuse_too_many();
+    finding& added = found_.emplace_back();
+    added.description = kind + input_.place(range.offset);
+    added.range = {range.offset, present_size(range)};
+    try {
+      added.content = std::make_unique<trace>(read());
+    } catch (const error& problem) {
+      added.problem = problem.what();
+    }
+    return added;
+  }
+
+  uint64_t present_size(byte_range range) const {
+    return std::min<uint64_t>(range.size, input_.bytes.size() - range.offset);
+  }
+
+  // Look-alikes may overlap, and reading them all would take quadratic time.
+  void spend_patience(byte_range range) {
+    if (present_size(range) > patience_)
+      throw error("too many other traces overlap it; cut it out");
+    patience_ -= present_size(range);
+  }
+
+  [[noreturn]] static void refuse_too_many() {
+    throw error("it holds more than {} traces; split it", max_findings);
+  }
+
+  haystack input_;
+  const search_options& options_;
+  std::vector<finding> found_;
+  uint64_t patience_;
+  std::optional<byte_range> last_ring_;
+  size_t rivals_ = 0;  // traces that may be stale, if the bytes are a copy of memory
+  bool in_memory_ = false;
+};
+
+}  // namespace
+
+std::string haystack::place(uint64_t offset) const {
+  const bool addressed = decoded != nullptr && decoded->address;
+  std::string text = offset == 0 || addressed ? "" : fmt::format(", at byte {}", offset);
+  if (decoded != nullptr) text += fmt::format(", in {} from line {}", decoded->form, decoded->line);
+  return text;
+}
+
+void search_bytes(const haystack& input, const search_options& options, std::vector<finding>& all) {
+  searcher(input, options).add_to(all);
+}
+
+}  // namespace flatring::host
