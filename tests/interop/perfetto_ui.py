@@ -43,7 +43,7 @@ class Viewer:
     def __init__(self, page, address):
         self.page = page
         page.goto(address)
-        page.wait_for_selector(".pf-sidebar")
+        page.wait_for_selector(".pf-sidebar", state="attached")
 
     def load(self, path):
         self.page.evaluate(LOAD, list(path.read_bytes()))

@@ -86,6 +86,9 @@ void npu_call(int32_t instruction, int cycles) {
 
 void whole_system() {
   trace.describe_agent(1, "npu", flatring::agent_kind::npu);
+  trace.describe_agent(2, "dsp", flatring::agent_kind::dsp, 100'000'000);
+  trace.describe_agent(3, "radio", flatring::agent_kind::dsp,
+                       0);  // so delegates could be on either
   trace.describe_task(2, "audio");
   trace.describe_task(flatring::interrupt_task(15), "systick");
   trace.describe_counter("current", "mA");
@@ -127,6 +130,10 @@ void whole_system() {
     clock_ticks += 2000;
     trace.log_delegate("fused a", 0, 700, 3);
     trace.log_delegate("fused b", 0, 900, 3);
+    flatring::kernel_dispatch dispatch;
+    dispatch.agent = 2;
+    dispatch.kernel = "fft";
+    trace.log_dispatch(dispatch, 5'000'000, 5'000'060);
   }
   trace.set_task(2);
   work("filter", 800);

@@ -44,8 +44,8 @@ auto split(const both_sides& tensors, KeyOf key_of) {
 tensor_site loose_site(const logged_tensor& item) {
   tensor_site site = item.site;
   site.chain = 0;
-  site.program_output = false;
-  if (site.has_delegate()) site.instruction = -1;
+  site.program_output = site.is_bare_output();
+  if (site.has_delegate() || site.program_output) site.instruction = -1;
   return site;
 }
 

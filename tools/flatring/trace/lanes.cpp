@@ -6,7 +6,8 @@
 #include <algorithm>
 #include <map>
 #include <queue>
-#include <unordered_map>
+
+#include "support/arithmetic.hpp"
 
 namespace flatring::host {
 namespace {
@@ -48,7 +49,7 @@ std::string name_of(const trace& source, const lane_owner& owner) {
     name += fmt::format(": queue {}", owner.queue);
   }
   if (owner.place == placement::duration_only) name += " (durations only, start unknown)";
-  if (owner.place == placement::foreign_ticks) name += " (other clock, length not drawn)";
+  if (owner.place == placement::foreign_ticks) name += " (other clock, order only)";
   return name;
 }
 
@@ -91,7 +92,8 @@ class lane_builder {
 
   // Gives each slice its times. Until place(), slice::lane holds its group.
   void collect() {
-    std::unordered_map<uint32_t, uint64_t> next_start;  // by parent
+    std::map<std::pair<uint32_t, uint32_t>, uint64_t> next_start;  // by parent and group
+    std::map<uint32_t, std::vector<size_t>> points;                // by parent
     uint64_t latest = 0;
     for (uint32_t position = 0; position < source_.events.size(); ++position) {
       const event& item = source_.events[position];
@@ -101,16 +103,27 @@ class lane_builder {
       if (time.place == placement::on_axis) {
         latest = time.end;
       } else {
-        const uint32_t parent = tree_.parent[position];
+        const uint32_t parent = axis_.logged_in(index_, position);
         const uint64_t origin = parent == no_parent ? latest : axis_.of(index_, parent).start;
-        uint64_t& next = next_start[parent];
+        uint64_t& next = next_start[{parent, drawn.lane}];
         drawn.start = drawn.end = std::max(next, origin);
         if (time.place == placement::duration_only) {
-          drawn.end += std::min(time.duration(), UINT64_MAX - drawn.start);
+          add_saturating(drawn.end, time.duration());
+        } else if (parent != no_parent) {
+          points[parent].push_back(result_.slices.size());
         }
         next = drawn.end;
       }
       result_.slices.push_back(drawn);
+    }
+    for (const auto& [parent, indices] : points) spread_over(axis_.of(index_, parent), indices);
+  }
+
+  // So that each point can be seen and picked.
+  void spread_over(const interval& parent, const std::vector<size_t>& indices) {
+    for (size_t rank = 0; rank < indices.size(); ++rank) {
+      slice& point = result_.slices[indices[rank]];
+      point.start = point.end = parent.start + parent.duration() / indices.size() * rank;
     }
   }
 

@@ -26,8 +26,8 @@ struct lane_layout {
   std::vector<slice> slices;       // by start, outer before inner
 };
 
-// Events that are only durations get lanes of their own, named so, where they stand end to end
-// from the start of the span that logged them.
+// Events off the axis get lanes of their own, named so. Durations stand end to end from the start
+// of the span that logged them; events in foreign ticks are points, spread over that span.
 lane_layout lay_out_lanes(const timeline& axis, size_t trace_index, const nesting& tree);
 
 struct loss_mark {

@@ -105,8 +105,8 @@ std::string describe_site(const logged_tensor& item) {
   std::string text;
   const auto add = [&](const std::string& part) { text += (text.empty() ? "" : ", ") + part; };
   if (site.chain != 0) add(fmt::format("chain {}", site.chain));
-  const bool only_output = site.program_output && site.instruction <= 0;
-  if (site.instruction >= 0 && !only_output) add(fmt::format("instruction {}", site.instruction));
+  if (site.instruction >= 0 && !site.is_bare_output())
+    add(fmt::format("instruction {}", site.instruction));
   if (site.delegate_number != -1) add(fmt::format("delegate {}", site.delegate_number));
   if (!site.delegate_text.empty()) add(fmt::format("delegate \"{}\"", site.delegate_text));
   if (item.output_index >= 0) add(fmt::format("output {}", item.output_index));

@@ -21,6 +21,8 @@ struct tensor_site {
   bool program_output = false;
 
   auto operator<=>(const tensor_site&) const = default;
+  // A runtime logs its outputs after all instructions, with instruction 0 or none.
+  bool is_bare_output() const { return program_output && instruction <= 0 && !has_delegate(); }
   bool has_delegate() const { return delegate_number != -1 || !delegate_text.empty(); }
 };
 

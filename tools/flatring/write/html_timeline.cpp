@@ -177,7 +177,7 @@ class timeline_writer {
         json_.object([&] {
           json_.field("lane", report_name(core.layout.lanes[entry.first.first]));
           json_.field("depth", entry.first.second);
-          json_.key("blocks").array([&] { write_blocks(source, entry.second); });
+          json_.key("blocks").array([&] { write_blocks(index, entry.second); });
         });
       }
     });
@@ -187,8 +187,16 @@ class timeline_writer {
     });
   }
 
-  // Six numbers a block, as report/timeline.js reads them. A count of 0 is an open span.
-  void write_blocks(const trace& source, const std::vector<row_slice>& row) {
+  // In place of a count: 1 is a plain span, 0 an open one, -1 only a duration, -2 foreign ticks.
+  int64_t single_code(size_t index, uint32_t position) const {
+    if (axis_.traces()[index].events[position].kind == event_kind::open_span) return 0;
+    const placement place = axis_.of(index, position).place;
+    return place == placement::on_axis ? 1 : place == placement::duration_only ? -1 : -2;
+  }
+
+  // Six numbers a block, as report/timeline.js reads them.
+  void write_blocks(size_t index, const std::vector<row_slice>& row) {
+    const trace& source = axis_.traces()[index];
     uint64_t previous = origin_;
     merge_slices(row, resolution_,
                  [&](const slice& first, const slice& last, const slice& longest, size_t count) {
@@ -196,7 +204,8 @@ class timeline_writer {
                    json_.value(first.start - std::exchange(previous, first.start));
                    json_.value(last.end - first.start);
                    json_.value(name_id(label(source, item)));
-                   json_.value(count == 1 && item.kind == event_kind::open_span ? 0 : count);
+                   json_.value(count > 1 ? static_cast<int64_t>(count)
+                                         : single_code(index, longest.position));
                    json_.value(source.runs[item.run].number);
                    json_.value(item.instruction);
                  });

@@ -37,10 +37,9 @@ std::string plain_letters(std::string_view text) {
 std::string file_stem(const logged_tensor& item) {
   const tensor_site& site = item.site;
   std::string stem = fmt::format("run{}", site.run);
-  const bool only_output = site.program_output && site.instruction <= 0;
   if (site.chain != 0) stem += fmt::format("_chain{}", site.chain);
-  if (only_output) stem += "_program";
-  if (site.instruction >= 0 && !only_output)
+  if (site.is_bare_output()) stem += "_program";
+  if (site.instruction >= 0 && !site.is_bare_output())
     stem += fmt::format("_instruction{}", site.instruction);
   if (site.delegate_number != -1) stem += fmt::format("_delegate{}", site.delegate_number);
   if (!site.delegate_text.empty()) stem += "_delegate-" + plain_letters(site.delegate_text);

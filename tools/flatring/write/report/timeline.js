@@ -2,7 +2,8 @@
 //
 // The zoomable timeline: rows of spans, marks for lost events, and plots of memory and counters.
 
-// Turns a row's flat numbers into blocks. A block is one span, or several that were merged.
+// Turns a row's flat numbers into blocks. A block is one span, or several that were merged;
+// a count below 1 marks a span with a note.
 function readBlocks(numbers) {
   const blocks = [];
   for (let at = 0, start = 0; at < numbers.length; at += 6) {
@@ -265,5 +266,10 @@ function describeBlock({ name, start, end, count, run, instruction }) {
   const when = `${duration(end - start)}, from ${duration(start)}`;
   if (count > 1) return `${counted(count, "span")}, merged; the longest is ${name}\n${when}`;
   const where = `run ${run}${instruction < 0 ? "" : `, instruction ${instruction}`}`;
-  return `${name}${count === 0 ? " (never ended)" : ""}\n${when}\n${where}`;
+  const notes = {
+    0: `never ended; open for ${when}`,
+    "-1": `${duration(end - start)}; its start is not known`,
+    "-2": "timed by a clock of unknown rate",
+  };
+  return `${name}\n${notes[count] ?? when}\n${where}`;
 }
