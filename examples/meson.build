@@ -1,4 +1,6 @@
 subdir('boards')
+subdir('starter')
+subdir('keyword_spotter')
 subdir('two_cores')
 subdir('crash')
 subdir('streaming')

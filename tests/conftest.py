@@ -13,6 +13,7 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "tools" / "scripts"))
 
+import demo as demo_steps  # noqa: E402
 import emulation  # noqa: E402
 
 BUILD = emulation.NATIVE_BUILD
@@ -101,3 +102,12 @@ def firmware(require):
         return emulation.build(name, target)
 
     return build
+
+
+@pytest.fixture(scope="session")
+def demo(require, tmp_path_factory):
+    """A folder with the files that tools/demo leaves. Tests share it, so they only read it."""
+    require(*emulation.programs("cortex-m4"), "gdb-multiarch")
+    folder = tmp_path_factory.mktemp("demo")
+    demo_steps.make_files(folder)
+    return folder

@@ -3,13 +3,13 @@
 board_name = meson.get_external_property('board', 'host')
 board_has_interrupts = board_name not in ['host', 'hexagon']
 
-bare_metal = ['common/bare_metal.cpp', 'common/semihosting.cpp']
+bare_metal = ['common/bare_metal.cpp', 'common/run_program.cpp', 'common/semihosting.cpp']
 board_sources = {
   'microbit': bare_metal + ['common/cortex_m.cpp', 'microbit/devices.cpp'],
   'mps2_an386': bare_metal + ['common/cortex_m.cpp', 'common/mps.cpp'],
   'mps3_an547': bare_metal + ['common/cortex_m.cpp', 'common/mps.cpp'],
   'riscv_virt': bare_metal + ['riscv_virt/devices.cpp'],
-  'hexagon': ['common/hosted.cpp', 'hexagon/system_calls.cpp'],
+  'hexagon': ['common/hosted.cpp', 'common/run_program.cpp', 'hexagon/system_calls.cpp'],
   'host': ['common/hosted.cpp', 'host/files.cpp'],
 }[board_name]
 

@@ -30,7 +30,7 @@ packages_for() {
   local list
   for list in tools/packages/*.txt; do
     case $1:${list##*/} in
-      demo:build.txt | demo:demo*) ;;
+      demo:build.txt | demo:demo.txt) ;;
       demo:* | check:interop*) continue ;;
     esac
     awk '{ sub(/#.*/, "") } NF { print $1 }' "$list"

@@ -7,7 +7,6 @@
 extern "C" {
 extern uint32_t board_data_image[], board_data_start[], board_data_end[];
 extern uint32_t board_bss_start[], board_bss_end[];
-extern const board::handler board_constructors_start[], board_constructors_end[];
 extern const uint32_t board_build_id_note[];
 }
 
@@ -54,10 +53,7 @@ void board_start() {
   for (uint32_t* word = board_data_start; word != board_data_end; ++word) *word = *image++;
   for (uint32_t* word = board_bss_start; word != board_bss_end; ++word) *word = 0;
   board::platform::start_devices();
-  for (const auto* entry = board_constructors_start; entry != board_constructors_end; ++entry) {
-    (*entry)();
-  }
-  board::exit(program_main());
+  board::platform::run_program();
 }
 
 void board_timer_interrupt(uintptr_t address) {

@@ -15,6 +15,9 @@ void close(intptr_t handle);
 
 size_t length(const char* text);
 
+// Every board but the host: runs the static constructors and main(), then exits.
+[[noreturn]] void run_program();
+
 // Bare-metal boards only.
 
 inline volatile uint32_t& device_register(uintptr_t address) {
@@ -37,6 +40,3 @@ extern "C" {
 void board_timer_interrupt(uintptr_t address);
 [[noreturn]] void board_fault(uintptr_t address);
 }
-
-// C++ forbids calling main() by its own name.
-int program_main() __asm__("main");

@@ -17,9 +17,9 @@ SECTIONS {
   .rodata : { *(.rodata .rodata.* .srodata .srodata.*) } > FLASH :code
   .ARM.exidx : { *(.ARM.exidx*) } > FLASH :code
   .constructors (READONLY) : ALIGN(4) {
-    board_constructors_start = .;
+    __init_array_start = .;
     KEEP(*(SORT(.init_array.*) .init_array))
-    board_constructors_end = .;
+    __init_array_end = .;
   } > FLASH :code
 
   /* The stack comes first, so that an overflow faults instead of changing data. */

@@ -54,4 +54,4 @@ void exit(int code) {
 
 }  // namespace board
 
-extern "C" [[noreturn]] void board_entry() { board::exit(program_main()); }
+extern "C" [[noreturn]] void board_entry() { board::platform::run_program(); }

@@ -1,0 +1,1 @@
+executable('starter', 'main.cpp', dependencies: board_dep)
