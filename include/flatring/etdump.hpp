@@ -17,7 +17,7 @@ enum class etdump_mode : uint8_t {
 };
 
 // The counts that it inherits concern the Inspector alone: `flatring` reads every event in full.
-struct [[nodiscard]] etdump_result : detail::etdump_changes {
+struct [[nodiscard]] etdump_result : detail::etdump::changes {
   size_t dump_bytes;    // of the whole dump, even where it was not written
   size_t tensor_bytes;  // of the whole debug buffer, likewise
   bool written;         // false if a sink failed, or the buffer was too small
@@ -32,26 +32,26 @@ class etdump_writer {
  public:
   FLATRING_DETAIL_INLINE explicit etdump_writer(const snapshot<Config>& held,
                                                 etdump_mode mode = etdump_mode::inspector) noexcept
-      : transcriber_(detail::snapshot_access::view(held), mode == etdump_mode::inspector) {
+      : transcriber_(detail::snapshot_access::view(held), mode == etdump_mode::exact) {
     if constexpr (detail::enabled) transcriber_.measure();
   }
   explicit etdump_writer(const snapshot<Config>&&, etdump_mode = {}) = delete;
 
   // Exact.
   FLATRING_DETAIL_INLINE size_t dump_bytes() const noexcept {
-    return detail::enabled ? transcriber_.tables().dump_bytes() : 0;
+    return detail::enabled ? transcriber_.dump_bytes() : 0;
   }
   FLATRING_DETAIL_INLINE size_t tensor_bytes() const noexcept {
-    return detail::enabled ? transcriber_.tables().tensor_bytes() : 0;
+    return detail::enabled ? transcriber_.tensor_bytes() : 0;
   }
 
   template <class Sink>
   FLATRING_DETAIL_INLINE etdump_result write(Sink&& sink) noexcept {
-    return result(send(detail::section::head, detail::section::tensors, sink));
+    return result(send(detail::etdump::section::head, detail::etdump::section::tensors, sink));
   }
   template <class Sink>
   FLATRING_DETAIL_INLINE etdump_result write_tensors(Sink&& sink) noexcept {
-    return result(send(detail::section::tensors, detail::section::count, sink));
+    return result(send(detail::etdump::section::tensors, detail::etdump::section::count, sink));
   }
 
   // At any alignment. A buffer that is too small is not touched.
@@ -84,14 +84,14 @@ class etdump_writer {
 
   FLATRING_DETAIL_INLINE etdump_result result(bool written) const noexcept {
     if constexpr (!detail::enabled) return {{0, 0, 0}, 0, 0, true};
-    const detail::etdump_changes& changes = transcriber_.changes();
+    const detail::etdump::changes& changes = transcriber_.changed();
     return {{changes.withheld_events, changes.null_values, changes.renamed_runs},
             dump_bytes(),
             tensor_bytes(),
             written};
   }
 
-  detail::transcriber<Config> transcriber_;
+  detail::etdump::transcriber<Config> transcriber_;
 };
 
 // Writes all that the tracer holds: first the whole dump to one sink, then the debug buffer to the

@@ -22,20 +22,25 @@ enum class supplement_tag : uint8_t {
   stand_in = 2,  // the next event of the tables only stands in for something here: skip it
 
   // From the device: its memory, less the spans that the tables hold in full.
-  counts = 16,       // the numbers of the first event and after the last, then loss_counts
-  header = 17,       // an image_header
-  table_entry = 18,  // an open span, a clock change or a sync mark
-  catalog = 19,      // names and descriptions
-  page = 20,         // a page_header; the page's records follow as `record` and `spans` entries
-  record = 21,       // one record
-  spans = 22,        // a head (0 for short spans) and a count: so many records are in the tables
-  tensor = 23,       // a ring_position, then the offset of those bytes in the debug buffer
+  extent = 16,       // the number of the first event, and the number after the last
+  losses = 17,       // loss_counts
+  header = 18,       // an image_header
+  table_entry = 19,  // an open span, a clock change or a sync mark
+  catalog = 20,      // names and descriptions
+  tensor = 21,       // a tensor_descriptor, whose bytes come next in the debug buffer
+  page = 22,         // a page_header; the next three entries give the page's records
+  records = 23,      // whole records
+  short_spans = 24,  // a count: so many one-slot spans are the next events of the tables
+  long_span = 25,    // the head of a record, which is the next event of the tables
 
   // From the host: its model of the trace.
   description = 32,  // begins a trace: its clock, system, health and runs
   event = 33,        // an event in full
   table_spans = 34,  // a run and a count: so many of its spans are in the tables
 };
+
+// The reference of a `name` entry that only the tables use.
+inline constexpr uint32_t unreferenced = 0xFFFFFFFE;
 
 inline constexpr uint32_t max_supplement_entry_words = (uint32_t{1} << 24) - 1;
 

@@ -287,13 +287,11 @@ TEST_CASE("a sink that fails at any call is not called again, and the trace is k
 }
 
 TEST_CASE("the device takes as UTF-8 exactly what the host does") {
-  const auto agrees = [](std::array<uint8_t, 5> text) {
-    const size_t size = flatring::detail::character_bytes(text.data());
-    for (size_t length = 1; length <= 4; ++length) {
-      const std::string_view start = host::as_text(text).substr(0, length);
-      if (host::valid_utf8(start) == start) return size == length;
-    }
-    return size == 0;
+  const auto agrees = [](std::array<uint8_t, 5> bytes) {
+    std::string_view text = host::as_text(bytes).data();
+    const size_t length = flatring::detail::etdump::text_length(text.data(), true);
+    while (host::valid_utf8(text) != text) text.remove_suffix(1);
+    return length == text.size();
   };
   for (unsigned first = 0x7F; first != 0x100; ++first) {
     for (const uint8_t second : {0, 0x7F, 0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBF, 0xC0}) {

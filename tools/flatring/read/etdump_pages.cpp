@@ -18,14 +18,16 @@ struct device_state {
   uint32_t end_event = 0;
   record_names names;
   byte_buffer table_entries;
-  std::map<std::pair<uint32_t, uint32_t>, uint32_t> tensor_offsets;  // by ring offset and lap
+  std::map<std::pair<uint32_t, uint32_t>, uint64_t> tensor_offsets;  // by ring offset and lap
   size_t records = 0;
 };
 
 device_state read_state(byte_view entries) {
   device_state state;
   state.header.layout.version = detail::format_version;  // a detached tracer has no header
-  const supplement_entry counts = take_entry(entries);
+  const supplement_entry extent = take_entry(entries);
+  detail::loss_counts losses{};
+  uint64_t tensor_offset = 0;
   while (!entries.empty()) {
     const supplement_entry entry = take_entry(entries);
     switch (entry.tag) {
@@ -34,23 +36,26 @@ device_state read_state(byte_view entries) {
       case supplement_tag::name:
         state.names.add_literal(entry.at<uint32_t>(0), name_text(entry));
         break;
-      case supplement_tag::record: ++state.records; break;
+      case supplement_tag::losses: losses = entry.at<detail::loss_counts>(0); break;
+      case supplement_tag::records: state.records += entry.content.size() / slot_bytes; break;
       case supplement_tag::table_entry:
         for (const uint8_t byte : entry.at<std::array<uint8_t, detail::table_entry_bytes>>(0)) {
           state.table_entries.push_back(byte);
         }
         break;
-      case supplement_tag::tensor:
-        state.tensor_offsets[{entry.at<uint32_t>(0), entry.at<uint32_t>(4)}] =
-            entry.at<uint32_t>(8);
+      case supplement_tag::tensor: {
+        const auto stored = entry.at<detail::tensor_descriptor>(0);
+        state.tensor_offsets[{stored.position.offset, stored.position.lap}] = tensor_offset;
+        tensor_offset += detail::round_up(uint64_t{stored.bytes}, 8);
         break;
+      }
       default: break;
     }
   }
   // The header was copied while recording went on; these are the snapshot's.
-  state.header.unread_event = counts.at<uint32_t>(0);
-  state.end_event = counts.at<uint32_t>(4);
-  state.header.losses = counts.at<detail::loss_counts>(8);
+  state.header.unread_event = extent.at<uint32_t>(0);
+  state.end_event = extent.at<uint32_t>(4);
+  state.header.losses = losses;
   return state;
 }
 
@@ -70,10 +75,14 @@ class page_builder {
           finish_page(reader);
           append(entry.at<detail::page_header>(0));
           break;
-        case supplement_tag::record: append_bytes(entry.content); break;
+        case supplement_tag::records: append_bytes(entry.content); break;
         case supplement_tag::stand_in: tables_.skip(); break;
-        case supplement_tag::spans:
-          append_spans(entry.at<uint32_t>(0), entry.at<uint32_t>(4));
+        case supplement_tag::short_spans:
+          for (auto count = entry.at<uint32_t>(0); count != 0; --count)
+            append_short_span(tables_.next_span());
+          break;
+        case supplement_tag::long_span:
+          append_long_span(entry.at<uint32_t>(0), tables_.next_span());
           break;
         default: break;
       }
@@ -104,17 +113,6 @@ class page_builder {
     if (offset < 8 || offset > entries_.size())
       refuse_damaged("a span's name is not in its supplement");
     return load<detail::name_ref>(entries_, offset - 8);
-  }
-
-  void append_spans(uint32_t head, uint32_t count) {
-    for (; count != 0; --count) {
-      const table_span span = tables_.next_span();
-      if (head == 0) {
-        append_short_span(span);
-      } else {
-        append_long_span(head, span);
-      }
-    }
   }
 
   void append_short_span(const table_span& span) {

@@ -121,7 +121,7 @@ std::vector<trace> read_supplement(byte_view supplement, table_source& tables,
                                    etdump_input& input) {
   const byte_view entries = supplement.subspan(4);
   byte_view rest = entries;
-  if (take_entry(rest).tag != supplement_tag::counts)
+  if (take_entry(rest).tag != supplement_tag::extent)
     return model_reader(tables, input).read(entries);
   std::vector<trace> traces;
   traces.push_back(read_device_entries(entries, tables, input));

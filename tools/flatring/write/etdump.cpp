@@ -12,9 +12,10 @@
 namespace flatring::host {
 namespace {
 
-using detail::span_key;
 using detail::supplement_tag;
-namespace section = detail::section;
+namespace schema = detail::etdump;
+namespace section = schema::section;
+namespace layout_of = schema::layout_of;
 
 constexpr size_t max_dump_bytes = INT32_MAX - 1;
 constexpr size_t tensor_alignment = 8;
@@ -100,7 +101,7 @@ class supplement_builder final : public packing_context {
     if (item.kind == event_kind::span) return !item.given_times && item.detail == no_detail;
     const delegate_id* id = delegate_of(*source_, item);
     return item.kind == event_kind::delegate && item.given_times && id != nullptr &&
-           same_text(shown.delegate_name, id->text);
+           (id->number == -1 || id->text == 0) && same_text(shown.delegate_name, id->text);
   }
 
   void add_events_until(const event* end) {
@@ -138,15 +139,13 @@ class supplement_builder final : public packing_context {
   byte_buffer entries_;
 };
 
-class table_writer {
+class dump_writer {
  public:
-  table_writer(const shown_tables& tables, byte_view entries, debug_buffer& tensors)
+  dump_writer(const shown_tables& tables, byte_view entries, debug_buffer& tensors)
       : tables_(tables), entries_(entries), tensors_(tensors), names_(tables.strings.size()) {}
 
   void write(const byte_consumer& output) {
-    out_.begin_measuring();
-    describe();
-    out_.end_measuring();
+    out_.measure([this] { describe(); });
     if (out_.dump_bytes() > max_dump_bytes) refuse_size();
     std::exception_ptr failure;  // may not pass through the encoder
     const auto guarded = [&](const uint8_t* bytes, size_t size) {
@@ -158,36 +157,26 @@ class table_writer {
       return !failure;
     };
     const auto sink = flatbuffer::sink::of(guarded);
-    for (unsigned part = section::head; part != section::tensors; ++part) {
-      if (out_.is_empty(part)) continue;
-      out_.begin_pass(part, &sink);
-      describe();
-      if (out_.end_pass()) continue;
-      if (failure) std::rethrow_exception(failure);
-      throw std::logic_error("the ETDump changed while it was written");
-    }
+    if (out_.write(section::head, section::tensors, sink, [this] { describe(); })) return;
+    if (failure) std::rethrow_exception(failure);
+    throw std::logic_error("the ETDump changed while it was written");
   }
 
  private:
   void describe() {
     out_.begin_dump();
     for (string_id id = 0; id < names_.size(); ++id) {
-      const std::string& text = tables_.strings[id];
-      if (text.size() / 4 + 3 > detail::max_supplement_entry_words) refuse_size();
-      names_[id] = out_.begin_name(id, text.size(), text.size());
-      write_text(section::supplement, text);
+      names_[id] = name_entry(id, as_bytes(tables_.strings[id]));
     }
     out_.bytes(section::supplement, entries_.data(), entries_.size());
     for (const shown_run& block : tables_.runs) write_run(block);
     out_.end_dump();
   }
 
-  void write_text(unsigned part, const std::string& text) {
-    out_.bytes(part, text.data(), text.size());
-    out_.end_string(part);
+  schema::link name_entry(uint32_t reference, byte_view text) {
+    if (text.size() / 4 + 3 > detail::max_supplement_entry_words) refuse_size();
+    return out_.name_entry(reference, text.data(), text.size());
   }
-
-  size_t optional_name(string_id id) const { return id == 0 ? 0 : names_[id]; }
 
   void write_run(const shown_run& block) {
     for (const string_id name : block.allocators) out_.allocator(names_[name]);
@@ -202,63 +191,73 @@ class table_writer {
       }
     }
     out_.end_run(block.bundled_input);
-    out_.word(section::lists, tables_.strings[block.name].size());
-    write_text(section::lists, tables_.strings[block.name]);
+    const std::string& name = tables_.strings[block.name];
+    out_.word(section::lists, name.size());
+    out_.bytes(section::lists, name.data(), name.size());
+    out_.end_string(section::lists);
   }
 
+  // For a shape that the device never writes, and so no shared vtable has.
+  void write_with_own_vtable(unsigned outer, const schema::table_layout& layout) {
+    const size_t vtable = out_.position(section::details);
+    out_.vtable(section::details, layout);
+    out_.event(outer, layout, vtable);
+  }
+
+  // Of a number and a name for one delegate, the Inspector too takes the number.
   void write_span(const shown_event& shown, const trace& source) {
     static const delegate_detail none;
     const event item = shown.source != nullptr ? *shown.source : event();
     const delegate_detail& delegate =
         item.kind == event_kind::delegate ? source.delegates[item.detail] : none;
-    const size_t metadata = delegate.metadata.empty()
-                                ? 0
-                                : out_.metadata(delegate.metadata.data(), delegate.metadata.size());
-    detail::etdump_tables::set_span(begin_span(shown, delegate.id.number, metadata), item.chain,
-                                    item.instruction, shown.start, shown.end);
-  }
-
-  flatbuffer::table begin_span(const shown_event& shown, int32_t number, size_t metadata) {
-    if (shown.name == 0 && shown.delegate_name == 0) {
-      return out_.begin_span(span_key::delegate_number, static_cast<uint32_t>(number), metadata);
+    const bool has_metadata = !delegate.metadata.empty();
+    const bool by_name = delegate.id.number == -1 && delegate.id.text != 0;
+    auto& span = out_.draft<schema::profile_event>();
+    span = {0,
+            by_name ? names_[shown.delegate_name] : static_cast<uint32_t>(delegate.id.number),
+            item.instruction,
+            item.chain,
+            shown.start,
+            shown.end,
+            has_metadata ? name_entry(detail::unreferenced, delegate.metadata) : 0,
+            names_[shown.name]};
+    unsigned shape =
+        has_metadata ? layout_of::numbered_delegate_with_metadata : layout_of::numbered_delegate;
+    shape += by_name ? 1 : 0;
+    if (shown.name == 0) return out_.event(layout_of::holder, shape);
+    if (!delegate.id.is_set() && !has_metadata) {
+      span.identity = span.name;
+      return out_.event(layout_of::holder, layout_of::named_span);
     }
-    if (number == -1 && shown.delegate_name == 0) {
-      return out_.begin_span(span_key::name, names_[shown.name], metadata);
-    }
-    if (number == -1 && shown.name == 0) {
-      return out_.begin_span(span_key::delegate_name, names_[shown.delegate_name], metadata);
-    }
-    return begin_span_with_several_keys(shown, number, metadata);
-  }
-
-  // The device never writes these, so they bring their own vtable.
-  flatbuffer::table begin_span_with_several_keys(const shown_event& shown, int32_t number,
-                                                 size_t metadata) {
-    namespace layout = detail::etdump_vtable;
-    using flatbuffer::field;
-    constexpr unsigned words = 11;
-    const size_t vtable =
-        out_.vtable(section::details,
-                    layout::span_fields | field(layout::delegate_number_slot, 1) |
-                        (metadata != 0 ? field(layout::metadata_slot, 8) : 0) |
-                        (shown.name != 0 ? field(layout::name_slot, 9) : 0) |
-                        (shown.delegate_name != 0 ? field(layout::delegate_name_slot, 10) : 0),
-                    words);
-    const flatbuffer::table body = out_.begin_large_span(words);
-    body.set_vtable(0, vtable);
-    body.set_signed(1, number);
-    body.link(8, metadata);
-    body.link(9, names_[shown.name]);
-    body.link(10, names_[shown.delegate_name]);
-    return body;
+    write_with_own_vtable(layout_of::holder, schema::layouts[shape]
+                                                 .resized(sizeof span)
+                                                 .with_link(schema::span_name_slot,
+                                                            offsetof(schema::profile_event, name)));
   }
 
   void write_value(const shown_event& shown) {
     const value_detail& value = *shown.value;
-    // value_kind has ETDump's order.
-    out_.value({shown.source->chain, shown.source->instruction, value.delegate.number,
-                optional_name(shown.delegate_name), optional_name(shown.name)},
-               static_cast<detail::etdump_value>(value.kind), value.output, value.tensors.size());
+    const bool by_name = value.delegate.number == -1 && value.delegate.text != 0;
+    // Both enumerations have ETDump's order.
+    const schema::link entry =
+        out_.value(static_cast<schema::value_kind>(value.kind), value.output, value.tensors.size());
+    write_content(value);
+    out_.draft<schema::debug_event>() = {
+        0,
+        shown.source->instruction,
+        by_name ? names_[shown.delegate_name] : static_cast<uint32_t>(value.delegate.number),
+        entry,
+        shown.source->chain,
+        names_[shown.name],
+        0};
+    const unsigned shape = by_name ? layout_of::named_debug : layout_of::numbered_debug;
+    if (shown.name == 0) return out_.event(layout_of::debug_holder, shape);
+    write_with_own_vtable(layout_of::debug_holder,
+                          schema::layouts[shape].with_link(schema::value_name_slot,
+                                                           offsetof(schema::debug_event, name)));
+  }
+
+  void write_content(const value_detail& value) {
     switch (value.kind) {
       case value_kind::null: break;
       case value_kind::integer:
@@ -289,8 +288,8 @@ class table_writer {
   const shown_tables& tables_;
   byte_view entries_;
   debug_buffer& tensors_;
-  std::vector<size_t> names_;  // positions
-  detail::etdump_tables out_{};
+  std::vector<schema::link> names_;  // positions
+  schema::table_writer out_{};
 };
 
 }  // namespace
@@ -300,7 +299,7 @@ void write_etdump(std::span<const trace> traces, shown_tables& tables, const byt
   debug_buffer buffer;
   supplement_builder supplement(tables, buffer);
   for (const trace& source : traces) supplement.add(source);
-  table_writer(tables, supplement.entries(), buffer).write(dump);
+  dump_writer(tables, supplement.entries(), buffer).write(dump);
   buffer.write(tensors);
 }
 

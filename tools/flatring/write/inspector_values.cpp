@@ -11,6 +11,11 @@
 namespace flatring::host {
 namespace {
 
+bool inspector_opens(dtype type) {
+  return detail::etdump::inspector_opens_bits_of(type) &&
+         detail::etdump::without_quantization(type) == type;
+}
+
 template <class Number>
 void append(byte_buffer& bytes, Number number) {
   const auto stored = std::bit_cast<std::array<uint8_t, sizeof number>>(number);
@@ -45,8 +50,8 @@ void change_dtype(tensor& item) {
     item.type = dtype::int64;
     return;
   }
-  item.type = detail::without_quantization(item.type);
-  if (!detail::inspector_opens(item.type)) convert<float>(item, dtype::float32);
+  item.type = detail::etdump::without_quantization(item.type);
+  if (!inspector_opens(item.type)) convert<float>(item, dtype::float32);
 }
 
 void set_shape(tensor& item, std::vector<int64_t> sizes) {
@@ -72,7 +77,7 @@ bool is_row_major(const tensor& item) {
 }
 
 bool needs_no_change(const tensor& item) {
-  return has_elements(item) && detail::inspector_opens(item.type) && is_row_major(item);
+  return has_elements(item) && inspector_opens(item.type) && is_row_major(item);
 }
 
 // Returns false where there are no bytes to show.
@@ -89,7 +94,7 @@ bool mend(tensor& item, value_changes& changes) {
     set_shape(item, item.sizes);
     ++changes.reordered;
   }
-  if (!detail::inspector_opens(item.type)) {
+  if (!inspector_opens(item.type)) {
     change_dtype(item);
     ++changes.converted;
   }
