@@ -141,9 +141,8 @@ class union_builder {
         warn(
             fmt::format("{} lacks the columns that only some shards have: {}.", merged.name, list));
       }
-      while (std::ranges::any_of(merged.columns, [&](const shared_column& column) {
-        return sql::folded(column.name) == merged.shard_column;
-      })) {
+      const auto folded_name = [](const shared_column& column) { return sql::folded(column.name); };
+      while (std::ranges::count(merged.columns, merged.shard_column, folded_name) > 0) {
         merged.shard_column += '_';
       }
       list.clear();
