@@ -13,8 +13,17 @@ endif
 
 install_subdir('include/flatring', install_dir: get_option('includedir'))
 
-if not meson.is_cross_build()
+import('pkgconfig').generate(
+  name: 'flatring',
+  description: 'Allocation-free tracing for microcontrollers and DSPs (C++17, header-only)',
+  install_dir: get_option('datadir') / 'pkgconfig')
+subdir('tools/cmake')
+
+has_command = get_option('command') and not meson.is_cross_build()
+if has_command
   subdir('tools/flatring')
 endif
-subdir('examples')
-subdir('tests')
+if get_option('tests').allowed() and (has_command or meson.is_cross_build())
+  subdir('examples')
+  subdir('tests')
+endif

@@ -1,6 +1,10 @@
 if not meson.is_cross_build()
+  if not dependency('doctest', required: get_option('tests')).found()
+    subdir_done()
+  endif
   subdir('unit')
   subdir('cli')
+  subdir('benchmarks/host')
 endif
 subdir('target')
 

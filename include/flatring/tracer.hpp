@@ -62,7 +62,7 @@ class tracer {
       recorder_.detach();
       return recorder_.outcome(false);
     }
-    const size_t ring = detail::smaller(size - skip - sizes::pages_at, size_t{1} << 30);
+    const size_t ring = detail::smaller<size_t>(size - skip - sizes::pages_at, size_t{1} << 30);
     recorder_.attach(detail::at_offset<uint8_t>(memory, skip),
                      static_cast<uint32_t>(ring - ring % sizes::page_bytes), clock_hz);
     return status::ok;

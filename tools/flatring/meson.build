@@ -6,7 +6,12 @@ host_libraries = [
   dependency('sqlite3'),
   dependency('zlib'),
 ]
-meson.get_compiler('cpp').has_header('protozero/pbf_writer.hpp', required: true)
+compiler = meson.get_compiler('cpp')
+compiler.has_header('protozero/pbf_writer.hpp', required: true)
+if compiler.get_id() == 'gcc' and compiler.version().startswith('12.')
+  # It sees overlapping copies in "text" + std::string (GCC bug 105329).
+  host_libraries += declare_dependency(compile_args: '-Wno-restrict')
+endif
 
 host_sources = files(run_command('find', '.', '-name', '*.cpp', '!', '-name', 'main.cpp',
   check: true).stdout().split())

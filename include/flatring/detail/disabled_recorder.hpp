@@ -36,6 +36,9 @@ struct disabled_recorder {
   static constexpr void stop() noexcept {}
   static constexpr void resume() noexcept {}
   static constexpr void count_in(uint32_t&, status, uint32_t) noexcept {}
+  static constexpr bool try_put_short(uint32_t, uint32_t, uint32_t, uint32_t) noexcept {
+    return true;
+  }
   static constexpr bool put_stamped(uint32_t, uint32_t, uint32_t) noexcept { return true; }
   static constexpr void put_state(const void*) noexcept {}
   static constexpr void publish_header() noexcept {}

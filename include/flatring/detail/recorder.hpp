@@ -147,7 +147,14 @@ class recorder {
     return true;
   }
 
-  // Locked. The same, stamped now.
+  // Locked. The same without the slow path, for a caller that is out of line and would have to
+  // save registers for it. False, with nothing counted, where the caller must take the usual way.
+  FLATRING_DETAIL_INLINE bool try_put_short(uint32_t first, uint32_t second, uint32_t third,
+                                            uint32_t stamp) noexcept {
+    return window_->has_room(1) && put_short(first, second, third, stamp);
+  }
+
+  // Locked. put_short(), stamped now.
   FLATRING_DETAIL_HOT bool put_stamped(uint32_t first, uint32_t second, uint32_t third) noexcept {
     return put_short(first, second, third, stamp());
   }

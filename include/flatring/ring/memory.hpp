@@ -31,6 +31,7 @@
 #define FLATRING_DETAIL_HOT FLATRING_DETAIL_INLINE
 #endif
 
+static_assert(__cplusplus >= 201703L, "flatring: compile as C++17 or later");
 static_assert(CHAR_BIT == 8, "flatring: the formats need 8-bit bytes");
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "flatring: build for little-endian");
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 //
-// Logs one event of each kind, on a clock that advances by ten at each reading, to every_kind.ram.
-#include <cstdio>
+// Logs one event of each kind, on a clock that advances by ten at each reading, to every_kind.ram
+// and every_kind.stream.
 #include <flatring/flatring.hpp>
+#include <fstream>
 
 namespace {
 
@@ -102,9 +103,11 @@ int main() {
   trace.begin_span("unfinished", 9);
   trace.freeze();
 
-  std::FILE* file = std::fopen("every_kind.ram", "wb");
-  return file != nullptr && std::fwrite(&memory, sizeof memory, 1, file) == 1 &&
-                 std::fclose(file) == 0
-             ? 0
-             : 1;
+  std::ofstream image("every_kind.ram", std::ios::binary);
+  image.write(reinterpret_cast<const char*>(&memory), sizeof memory);
+  std::ofstream frames("every_kind.stream", std::ios::binary);
+  flatring::stream<config>().drain(trace, [&](const void* data, size_t size) {
+    frames.write(static_cast<const char*>(data), static_cast<std::streamsize>(size));
+  });
+  return image.flush() && frames.flush() ? 0 : 1;
 }
