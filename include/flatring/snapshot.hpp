@@ -59,8 +59,8 @@ struct snapshot_access {
 template <class Config>
 class snapshot {
  public:
-  explicit snapshot(tracer<Config>& trace) noexcept {
-    auto& recorder = detail::tracer_access::recorder(trace);
+  explicit snapshot(tracer<Config>& source) noexcept {
+    auto& recorder = detail::tracer_access::recorder(source);
     if constexpr (detail::enabled) {
       detail::zero_words(&view_, sizeof view_);
       view_.losses[status::not_attached] = recorder.unattached_events();
@@ -90,7 +90,7 @@ class snapshot {
       recorder_type::ring(state).release(view_.pages);
       if (state.tensors.holds(view_.tensors_end)) state.tensors.release_until(view_.tensors_end);
       state.unread_event = view_.first_event = view_.end_event;
-      state.frozen_in_gaps -= view_.losses[status::frozen];
+      state.frozen_in_gaps = 0;
       view_.pages = 0;
     }
     for (size_t reason = 0; reason != detail::status_count; ++reason) {

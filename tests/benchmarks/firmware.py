@@ -16,7 +16,15 @@ from emulation import ROOT, call
 TARGET = "cortex-m4"
 SOURCES = Path(__file__).resolve().parent / "device"
 BOARDS = ROOT / "examples" / "boards"
-BOARD_SOURCES = ("output", "bare_metal", "semihosting", "cortex_m", "mps", "memory_functions")
+BOARD_SOURCES = (
+    "output",
+    "bare_metal",
+    "semihosting",
+    "cortex_m",
+    "mps",
+    "memory_functions",
+    "run_program",
+)
 
 COMMON_FLAGS = ["-ffunction-sections", "-fdata-sections", "-Wall", "-Wextra", "-DBOARD_MPS2_AN386"]
 COMMON_FLAGS += [f"-I{folder}" for folder in (ROOT / "include", BOARDS, BOARDS / "mps2_an386")]

@@ -29,10 +29,12 @@ inline const char* name_text(const tracer_state& state, uint32_t catalog_used,
 
 // The length of `text`, or of its longest whole UTF-8 prefix within `limit`.
 inline uint32_t bounded_length(const char* text, uint32_t limit) noexcept {
-  uint32_t length = 0;
-  while (length < limit && text[length] != 0) ++length;
-  while (length != 0 && length + 3 > limit && (text[length] & 0xC0) == 0x80) --length;
-  return length;
+  uint32_t whole = 0;
+  for (uint32_t length = 0;; ++length) {
+    if (text[length] == 0) return length;
+    if ((text[length] & 0xC0) != 0x80 || length + 3 <= limit) whole = length;
+    if (length == limit) return whole;
+  }
 }
 
 // Reserves a pending entry, unless `*count` has reached `limit` or the catalog is full.

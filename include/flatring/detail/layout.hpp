@@ -27,8 +27,7 @@ struct FLATRING_DETAIL_MAY_ALIAS tracer_state : image_header {
   uint16_t next_sync_entry;
   uint32_t keep_from_event;  // the trigger's window, while `triggered`
   uint32_t stop_at_event;
-  uint32_t frozen_in_gaps;  // of the events counted as frozen, those that first_event includes
-  uint32_t stream_id;       // of the stream that drains this trace, or 0
+  uint32_t stream_id;  // of the stream that drains this trace, or 0
   bool triggered;
 };
 

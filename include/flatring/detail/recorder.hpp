@@ -346,6 +346,7 @@ class recorder {
     slot* const first = copy_slot_pair(&page, &state.next);
     ++state.next.sequence;
     port::publish(&page, sizeof page);
+    publish_header();  // a cache must not show the cursor before the sequence number
     pages.open(first);
     if constexpr (Config::triggers) {
       if (state.triggered) state.events.window.limit = nullptr;  // come here for each record

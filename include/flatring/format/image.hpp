@@ -64,7 +64,8 @@ struct FLATRING_DETAIL_MAY_ALIAS image_header {
   uint32_t catalog_used;
   uint8_t frozen;
   uint8_t build_id_bytes;
-  uint8_t reserved[6];
+  uint8_t reserved[2];
+  uint32_t frozen_in_gaps;  // of the events counted as frozen, those that first_event includes
   uint8_t build_id[max_build_id_bytes];
 };
 static_assert(sizeof(image_header) == 256);

@@ -213,6 +213,27 @@ TEST_CASE_FIXTURE(fixture, "a frozen trace refuses and counts, and resumes after
   CHECK(found.health.gaps.at(0).position == 1);
 }
 
+TEST_CASE_FIXTURE(fixture, "refusals are reported once, however freezing and dumping alternate") {
+  for (unsigned steps = 0; steps != 1024; ++steps) {
+    trace.attach(*memory);
+    uint64_t unreported = 0;
+    for (unsigned rest = steps, left = 5; left-- != 0; rest /= 4) {
+      if (rest % 4 == 0) trace.freeze();
+      if (rest % 4 == 1) trace.resume();
+      if (rest % 4 == 2 && flatring::snapshot(trace).consume()) unreported = 0;
+      unreported += trace.log_instant("mark") == status::frozen ? 1 : 0;
+      REQUIRE(decode().health.lost() == unreported);
+    }
+  }
+}
+
+TEST_CASE_FIXTURE(fixture, "an open span is not hidden by another that began in the same tick") {
+  trace.begin_delegate(1);
+  trace.end_delegate(trace.begin_delegate(2));
+  trace.end_span(trace.begin_span(nullptr));
+  CHECK(decode().events.size() == 3);
+}
+
 TEST_CASE("events logged before attach() are counted in the trace") {
   static flatring::storage<config> memory;
   flatring::tracer<config> trace;

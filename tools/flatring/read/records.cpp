@@ -182,11 +182,13 @@ void record_reader::add_open_spans() {
   if (header_.frozen != 0) last_time = std::max(last_time, header_.frozen_at);
 
   // A span is in the table for a moment after its record is in the ring.
-  std::set<std::tuple<uint64_t, string_id, int32_t, uint16_t>> ended;
+  std::set<std::tuple<uint64_t, string_id, int32_t, int32_t, uint16_t>> ended;
   for (const event& item : target_.events) {
     if (item.has_duration() &&
         std::ranges::binary_search(open_spans_, item.start, {}, &detail::open_span_record::start)) {
-      ended.emplace(item.start, item.name, item.instruction, item.task);
+      const delegate_id* id = delegate_of(target_, item);
+      ended.emplace(item.start, id != nullptr ? id->text : item.name,
+                    id != nullptr ? id->number : -1, item.instruction, item.task);
     }
   }
   const page_header latest = run_ ? context_ : header_.next;
@@ -194,7 +196,10 @@ void record_reader::add_open_spans() {
     const uint32_t flags = detail::extra_of(span.head);
     const bool is_delegate = (flags & detail::is_delegate) != 0;
     const string_id name = is_delegate ? 0 : decoder_.name(span.identity);
-    if (ended.contains({span.start, name, span.instruction, span.task})) continue;
+    const delegate_id id =
+        is_delegate ? decoder_.delegate(span.identity, (flags & detail::named_delegate) != 0)
+                    : delegate_id{-1, name};
+    if (ended.contains({span.start, id.text, id.number, span.instruction, span.task})) continue;
     // As with any span, its run is the one in which it would have ended.
     context_ = latest;
     event item = blank_event();
@@ -206,8 +211,7 @@ void record_reader::add_open_spans() {
     item.chain = span.chain;
     item.task = span.task;
     if (is_delegate) {
-      decoder_.add_delegate(
-          item, decoder_.delegate(span.identity, (flags & detail::named_delegate) != 0));
+      decoder_.add_delegate(item, id);
     } else {
       target_.events.push_back(item);
     }
@@ -246,9 +250,9 @@ void record_reader::finish_health() {
   std::copy(std::begin(header_.losses.by_status) + 1, std::end(header_.losses.by_status),
             health.counts.begin() + 1);
   // The device counted the events in the gaps, unless they went missing on the way.
-  const uint64_t counted = uint64_t{header_.losses[status::ring_full]} +
-                           header_.losses[status::overwritten] +
-                           (header_.frozen != 0 ? 0 : header_.losses[status::frozen]);
+  const uint64_t counted =
+      uint64_t{header_.losses[status::ring_full]} + header_.losses[status::overwritten] +
+      (header_.frozen != 0 ? header_.frozen_in_gaps : header_.losses[status::frozen]);
   health.lost_in_transit = events_in_gaps_ - std::min(events_in_gaps_, counted);
 
   const detail::image_layout& layout = header_.layout;
