@@ -175,6 +175,12 @@ def test_a_digest_shows_one_step_and_a_swap(compare, modes):
     assert results(loose) == ["identical", "plausible", "plausible"]
 
 
+@pytest.mark.parametrize("scale", [0, 1e-40, -2, 3e38])
+def test_no_scale_hides_a_difference(compare, scale):
+    sides = [[tensor(0, np.array([100, n], "i1"), quantized=(scale, 0))] for n in (1, 2)]
+    assert results(compare(*sides, code=1)) == ["diverged"]
+
+
 def test_runs_pair_by_number_or_as_chosen(compare):
     three = [tensor(0, A), RUN, tensor(0, B), RUN, tensor(0, C)]
     report = compare(three, [RUN, tensor(0, B), RUN, tensor(0, A)], code=1)

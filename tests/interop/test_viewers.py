@@ -1,7 +1,6 @@
 """The Perfetto export in Perfetto's trace processor, and the report, both in headless Chromium."""
 
 import collections
-import csv
 import shutil
 
 import perfetto_ui
@@ -13,17 +12,23 @@ MARKUP = [
     "<img src=x onerror='window.ran = 1'>",
     '"><svg onload="window.ran = 1"> &amp; <!--',
 ]
+GROUPS = "select name from track where id in (select parent_id from track)"
 SLICES = "select s.name, t.name, ts, dur, depth from slice s join track t on t.id = track_id"
 
 
 @pytest.fixture(scope="module")
-def browser(require):
+def address():
+    with perfetto_ui.served() as served:
+        yield served
+
+
+@pytest.fixture(scope="module")
+def browser(require, address):
     require("chromium")
     with sync_playwright() as playwright:
-        # No name resolves, so the pages reach nothing but the test's own server.
-        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        path = shutil.which("chromium")
-        chromium = playwright.chromium.launch(executable_path=path, args=[offline])
+        chromium = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=[perfetto_ui.confined_to(address)]
+        )
         context = chromium.new_context(service_workers="block")
         context.set_default_timeout(180_000)
         yield context
@@ -31,9 +36,10 @@ def browser(require):
 
 
 @pytest.fixture(scope="module")
-def viewer(browser):
-    with perfetto_ui.served() as address:
-        yield perfetto_ui.Viewer(browser.new_page(), address)
+def viewer(browser, address):
+    page = browser.new_page()
+    yield perfetto_ui.Viewer(page, address)
+    page.close()
 
 
 @pytest.fixture
@@ -73,6 +79,25 @@ def report(browser, flatring, tmp_path):
     yield load
     page.close()
     assert problems == []
+
+
+def test_the_demo_s_slices_are_its_spans(perfetto, flatring, demo):
+    query = perfetto(demo / "trace.etdp")
+    rows = flatring.json("summary", demo / "trace.etdp")["rows"]
+    assert len(rows) > 10
+    assert set(
+        query("select name, count(*), sum(dur), min(dur), max(dur) from slice group by 1")
+    ) == {(row["name"], row["count"], row["total"], row["min"], row["max"]) for row in rows}
+
+
+def test_every_span_of_a_tangle_keeps_its_times(perfetto, flatring, scene):
+    capture = scene("tangle")
+    spans = [
+        (e["instruction"], e["start"], e["end"] - e["start"]) for e in flatring.events(capture)
+    ]
+    assert len(spans) == 900
+    slices = "select extract_arg(arg_set_id, 'debug.instruction'), ts, dur from slice order by 1"
+    assert perfetto(capture)(slices) == spans
 
 
 def test_r08_r10_three_runs_nest_and_keep_their_gaps(perfetto, scene):
@@ -146,7 +171,7 @@ def test_r23_cores_share_a_timeline_only_with_marks(perfetto, scenario, tmp_path
         "select a.name, b.name, b.ts - a.ts from flow"
         " join slice a on a.id = slice_out join slice b on b.id = slice_in"
     )
-    cores = "select name from process where pid > 0 order by pid"
+    cores = f"{GROUPS} order by name desc"
     scenario("timelines", "cores", "marks")
     query = perfetto(tmp_path / "m55.ram", tmp_path / "dsp.ram")
     assert query(cores) == [("m55",), ("dsp",)]
@@ -161,7 +186,7 @@ def test_lost_events_are_marked_and_ticks_are_named(perfetto, flatring, scene):
     capture = scene("many", 50, 4096)
     marks = "select sum(extract_arg(arg_set_id, 'debug.events')) from slice where category = 'loss'"
     assert perfetto(capture)(marks) == [(flatring.json("summary", capture)["health"]["lost"],)]
-    names = perfetto(scene("ticks"))("select name from process where pid > 0")
+    names = perfetto(scene("ticks"))(GROUPS)
     assert names == [("ticks.ram (ticks, shown as ns)",)]
 
 
@@ -181,7 +206,8 @@ def test_the_operator_table_sorts(report, scene):
 def hover(page, share, y):
     """Points at that share of the visible time, `y` pixels down the timeline."""
     canvas = page.locator("canvas")
-    canvas.hover(position={"x": 180 + share * (canvas.bounding_box()["width"] - 180), "y": y})
+    left = page.evaluate("timeline.left")
+    canvas.hover(position={"x": left + share * (canvas.bounding_box()["width"] - left), "y": y})
     return page.locator("#tooltip")
 
 

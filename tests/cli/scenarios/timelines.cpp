@@ -4,6 +4,7 @@
 // Usage: timelines SCENE [ARGUMENT...], which writes SCENE.ram.
 #include <cstdio>
 #include <flatring/flatring.hpp>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -170,6 +171,16 @@ void many_spans(int runs) {
   }
 }
 
+// Spans that nest, overlap, touch, coincide and have no length, then a pile 300 deep.
+void tangle() {
+  std::minstd_rand random(6);
+  for (int32_t number = 0; number < 900; ++number) {
+    const uint64_t start = number < 600 ? random() % 400 : 1000 + number;
+    const uint64_t end = number < 600 ? start + random() % 6 * (random() % 6) : 4000 - number;
+    trace.log_span("knot", start, end, number);
+  }
+}
+
 // The name in every place where a trace holds text.
 void use_name(const char* name, uint32_t number) {
   const flatring::argument arguments[] = {{name, name}};
@@ -197,6 +208,7 @@ int main(int count, char** arguments) {
     start(scene == "ticks" ? 0 : gigahertz);
   }
   if (scene == "runs" || scene == "ticks") three_runs();
+  if (scene == "tangle") tangle();
   if (scene == "system") whole_system();
   for (uint32_t index = 1; scene == "names" && index < words.size(); ++index) {
     use_name(words[index].c_str(), index);

@@ -164,8 +164,9 @@ class matcher {
       reference_used_[index_of(item, references_)] = true;
     }
     const size_t rivals = std::min(group.references.size(), max_rivals);
-    const bool one_must_fit =
-        rivals == group.references.size() && group.candidates.size() <= rivals;
+    const bool one_must_fit = rivals == group.references.size() &&
+                              group.candidates.size() <= rivals &&
+                              !group.references[0]->partial_run;
     const auto rank = [](const tensor_pair& pair) {
       return std::pair(pair.difference.outcome == verdict::diverged, distance(pair.difference));
     };

@@ -16,7 +16,7 @@ scaled_tensor scaled_beside(const tensor& own, const tensor& other) {
   scaled_tensor result{own};
   if (!own.quantized && other.quantized && !result.is_float() &&
       same_storage(own.type, other.type)) {
-    result.scaling = *other.quantized;
+    result.scaling = quantization_of(other);
   }
   return result;
 }

@@ -50,6 +50,11 @@ double stored_value(dtype type, byte_view bytes) {
              : static_cast<double>(at_top >> unused_bits);
 }
 
+quantization quantization_of(const tensor& item) {
+  const quantization given = item.quantized.value_or(quantization{});
+  return std::isfinite(given.scale) && given.scale != 0 ? given : quantization{};
+}
+
 bool same_storage(dtype first, dtype second) {
   return detail::element_bytes(first) == detail::element_bytes(second) &&
          detail::format_of(first).kind == detail::format_of(second).kind &&

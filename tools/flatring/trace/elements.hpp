@@ -23,10 +23,13 @@ std::string shape_text(const std::vector<int64_t>& sizes);
 // The stored number, without quantization. `bytes` starts with one element of a known dtype.
 double stored_value(dtype type, byte_view bytes);
 
+// None where the scale is 0 or not finite: it would make all elements equal.
+quantization quantization_of(const tensor& item);
+
 // A tensor with the quantization that applies to it.
 struct scaled_tensor {
   const tensor& content;
-  quantization scaling = content.quantized.value_or(quantization{});
+  quantization scaling = quantization_of(content);
 
   double real(double stored) const { return (stored - scaling.zero_point) * scaling.scale; }
   bool is_float() const { return detail::format_of(content.type).is_float(); }

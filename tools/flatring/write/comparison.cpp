@@ -75,6 +75,7 @@ std::string conclusion(const std::vector<tensor_pair>& pairs) {
   if (unjudged != 0) {
     detail += fmt::format(" {} before it could not be judged.", counted(unjudged, "tensor"));
   }
+  if (first->either().partial_run) detail += " Its run lost events: an earlier one may be missing.";
   return fmt::format("First divergence: {} in run {}\n", printable(title_of(*first)),
                      first->either().site.run) +
          wrapped("  ", detail);

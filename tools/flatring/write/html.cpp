@@ -17,7 +17,6 @@ namespace {
 constexpr size_t max_table_rows = 500;
 constexpr size_t max_sentences = 50;
 
-// Only the files' own names: a report is passed on, and folders are private.
 std::string title_of(std::span<const trace> traces) {
   const std::string& path = traces.front().source;
   const std::string name = report_name(path.substr(path.find_last_of('/') + 1));

@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
+#include <set>
 
 #include "system/console.hpp"
 #include "write/perfetto_packets.hpp"
@@ -16,14 +16,13 @@ using perfetto::slice_content;
 using perfetto::track_id;
 
 // Perfetto keeps one value for each name, so later ones get a number.
-void add_argument(std::vector<property>& arguments, property added) {
-  const std::string name = added.name.empty() ? "argument" : added.name;
-  added.name = name;
-  for (size_t copy = arguments.size();
-       std::ranges::count(arguments, added.name, &property::name) != 0; ++copy) {
-    added.name = fmt::format("{} {}", name, copy);
+void make_names_unique(std::vector<property>& arguments) {
+  std::set<std::string_view> taken;
+  for (property& argument : arguments) {
+    while (argument.name.empty() || !taken.insert(argument.name).second) {
+      argument.name += fmt::format("#{}", taken.size());
+    }
   }
-  arguments.push_back(std::move(added));
 }
 
 class perfetto_writer {
@@ -32,14 +31,13 @@ class perfetto_writer {
 
   void write() {
     for (index_ = 0; index_ < axis_.traces().size(); ++index_) {
-      const track_id process =
-          packets_.add_process(static_cast<int32_t>(index_ + 1), process_name());
+      const track_id group = packets_.add_group(group_name());
       const lane_layout layout = lay_out_lanes(axis_, index_, nest(axis_, index_));
-      write_slices(process, layout);
-      write_losses(process, layout);
+      write_slices(group, layout);
+      write_losses(group, layout);
       for (const series& plotted : collect_series(axis_, index_, layout)) {
         const std::string name = (plotted.is_memory ? "memory: " : "") + plotted.name;
-        const track_id track = packets_.add_track(process, name, &plotted);
+        const track_id track = packets_.add_track(group, name, &plotted);
         for (const series_point& point : plotted.points) packets_.counter(track, point);
       }
     }
@@ -49,18 +47,17 @@ class perfetto_writer {
  private:
   const trace& source() const { return axis_.traces()[index_]; }
 
-  std::string process_name() const {
+  std::string group_name() const {
     std::string name = core_name(source());
     if (axis_.unit() == time_unit::ticks) name += " (ticks, shown as ns)";
     if (!axis_.aligned()) name += " (not aligned)";
     return name;
   }
 
-  void write_slices(track_id process, const lane_layout& layout) {
+  void write_slices(track_id group, const lane_layout& layout) {
     std::vector<track_id> tracks;
     tracks.reserve(layout.lanes.size());
-    for (const std::string& name : layout.lanes)
-      tracks.push_back(packets_.add_track(process, name));
+    for (const std::string& name : layout.lanes) tracks.push_back(packets_.add_track(group, name));
 
     std::vector<std::vector<const slice*>> unfinished(tracks.size());
     const auto finish_down_to = [&](size_t lane, size_t depth) {
@@ -92,16 +89,17 @@ class perfetto_writer {
       if (detail.is("category")) {
         content.category = std::get<std::string>(detail.value);
       } else {
-        add_argument(arguments, std::move(detail));
+        arguments.push_back(std::move(detail));
       }
     }
-    add_argument(arguments, {"run", source().runs[item.run].number});
-    if (item.chain > 0) add_argument(arguments, {"chain", int64_t{item.chain}});
-    if (item.instruction >= 0) add_argument(arguments, {"instruction", int64_t{item.instruction}});
+    arguments.push_back({"run", source().runs[item.run].number});
+    if (item.chain > 0) arguments.push_back({"chain", int64_t{item.chain}});
+    if (item.instruction >= 0) arguments.push_back({"instruction", int64_t{item.instruction}});
     if (axis_.of(index_, drawn.position).place != placement::on_axis) {
-      add_argument(arguments, {"recorded_start", item.start});
-      add_argument(arguments, {"recorded_ticks", item.end - item.start});
+      arguments.push_back({"recorded_start", item.start});
+      arguments.push_back({"recorded_ticks", item.end - item.start});
     }
+    make_names_unique(arguments);
     return content;
   }
 
@@ -111,10 +109,10 @@ class perfetto_writer {
     return flows_.try_emplace(key, flows_.size() + 1).first->second;
   }
 
-  void write_losses(track_id process, const lane_layout& layout) {
+  void write_losses(track_id group, const lane_layout& layout) {
     const std::vector<loss_mark> marks = mark_losses(axis_, index_, layout);
     if (marks.empty()) return;
-    const track_id track = packets_.add_track(process, "lost events");
+    const track_id track = packets_.add_track(group, "lost events");
     for (const loss_mark& mark : marks) {
       slice_content content{mark.text, "loss", 0, {{"until", mark.end}}};
       if (mark.events != 0) content.arguments.push_back({"events", mark.events});

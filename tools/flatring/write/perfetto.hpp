@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// Writes Perfetto's protobuf trace: a process for each trace, with its lanes and series as tracks.
+// Writes Perfetto's protobuf trace: a group of tracks for each trace: its lanes and its series.
 #pragma once
 
 #include "system/files.hpp"
@@ -9,7 +9,7 @@
 namespace flatring::host {
 
 // Perfetto knows only nanoseconds. With no clock rate each tick is stored as one, and the
-// processes' names say so.
+// groups' names say so.
 void write_perfetto(const timeline& axis, output_file& file);
 
 }  // namespace flatring::host

@@ -27,7 +27,6 @@ enum class interned_name : uint32_t { id = 1, name = 2 };
 enum class track_descriptor : uint32_t {
   uuid = 1,
   name = 2,
-  process = 3,
   parent_uuid = 5,
   counter = 8,
   child_ordering = 11,
@@ -36,8 +35,6 @@ enum class track_descriptor : uint32_t {
 };
 inline constexpr int32_t explicit_ordering = 3;
 inline constexpr int32_t never_merge = 2;
-
-enum class process_descriptor : uint32_t { pid = 1, name = 6 };
 
 enum class counter_descriptor : uint32_t { unit = 3, unit_name = 6 };
 inline constexpr int32_t unit_bytes = 3;

@@ -64,14 +64,13 @@ packet_stream::packet_stream(output_file& file) : file_(file) {
   write_packet(clears_incremental_state, [](message<packet>&) {});
 }
 
-track_id packet_stream::add_process(int32_t pid, std::string_view name) {
+track_id packet_stream::add_group(std::string_view name) {
   write_packet(0, [&](message<packet>& out) {
     message<track_descriptor> track(out, packet::track_descriptor);
     track.add_uint64(track_descriptor::uuid, ++last_track_);
     track.add_enum(track_descriptor::child_ordering, explicit_ordering);
-    message<process_descriptor> process(track, track_descriptor::process);
-    process.add_int32(process_descriptor::pid, pid);
-    process.add_string(process_descriptor::name, printable(name));
+    track.add_string(track_descriptor::name, printable(name));
+    track.add_enum(track_descriptor::sibling_merge_behavior, never_merge);
   });
   return last_track_;
 }

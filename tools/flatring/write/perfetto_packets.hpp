@@ -30,7 +30,8 @@ class packet_stream {
  public:
   explicit packet_stream(output_file& file);
 
-  track_id add_process(int32_t pid, std::string_view name);
+  // Not a process: the viewer would sort its tracks by name, counters among the tasks.
+  track_id add_group(std::string_view name);
   // With `plotted`, a counter track in that unit.
   track_id add_track(track_id parent, std::string_view name, const series* plotted = nullptr);
 

@@ -74,17 +74,17 @@ function addTable(key, title, remark, columns) {
   document.querySelector("main").append(element("section", { id: key }, toolbar, table, ...omitted));
 }
 
-// One unit for a whole table, so that its columns can be read against each other.
-function tableTimes(largest) {
-  const [unit, divisor] = timeUnit(largest / 10);
-  const decimals = divisor === 1 ? 0 : largest / divisor >= 1000 ? 2 : 3;
+// One unit for all tables, so that their columns can be read against each other.
+function tableTimes(longestMean) {
+  const [unit, divisor] = timeUnit(longestMean / 10);
+  const decimals = divisor === 1 ? 0 : longestMean / divisor >= 1000 ? 1 : 3;
   const least = 10 ** -decimals;
   const show = (time) => time > 0 && time / divisor < least / 2 ? `<${fixed(least, decimals)}` : fixed(time / divisor, decimals);
   return [unit, show];
 }
 
 function showTimes() {
-  const [unit, time] = tableTimes(Math.max(0, ...report.rows.map((row) => row.total)));
+  const [unit, time] = tableTimes(Math.max(0, ...report.rows.map((row) => row.mean)));
   const name = { ...textColumn("Name", "name"), show: (value) => [swatch(colourOf(value)), value] };
   const share = {
     heading: "Share", help: "Of the self time of all spans",
@@ -98,14 +98,16 @@ function showTimes() {
     show: (value, { per_run }) => [
       element("span", { className: "note" }, `${time(per_run.min)} \u2013 ${time(per_run.max)}\u2003`),
       `\u00b1${percent(value * 100)}`,
-      meter(per_run.min / per_run.max * 0.97, 1),
+      meter(0, Math.min(value * 4, 1)),
     ],
   };
   const times = (show, ...keys) => keys.map((key) => column(key[0].toUpperCase() + key.slice(1), key, show));
   addTable("rows", "Operators", `Times in ${unit}. Self is the time outside child spans. Click a heading to sort.`, [
     name, column("Count", "count"), ...times(time, "total", "self"), share,
-    ...times(time, "mean", "min", "p50", "p99", "max"), spread,
+    ...times(time, "mean", "min", "p50", "p99", "max"), ...(report.runs.complete > 1 ? [spread] : []),
   ]);
+  const names = new Set(report.instructions.map((row) => row.name));
+  if (names.size === report.instructions.length) report.instructions = []; // it would add nothing
   addTable("instructions", "Instructions", `Each kernel by its place in the program. Times in ${unit}.`, [
     name, column("Instruction", "instruction", String), column("Count", "count"),
     ...times(time, "total", "mean", "min", "max"),
@@ -137,8 +139,7 @@ function showData() {
   ]);
 }
 
-function showTimeline() {
-  new Timeline(document.querySelector("canvas"));
+function showTimelineLimits() {
   const remarks = [
     report.merged_below > 0 &&
       `Spans shorter than ${duration(report.merged_below)} are merged, except at the start, at the end and in the slowest run.`,
@@ -150,6 +151,7 @@ function showTimeline() {
 showFigures();
 showHealth();
 showBreakdown();
-showTimeline();
+const timeline = new Timeline(document.querySelector("canvas"));
+showTimelineLimits();
 showTimes();
 showData();

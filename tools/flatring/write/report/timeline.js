@@ -100,13 +100,14 @@ class Timeline {
     const colour = (name) => [name, style.getPropertyValue(`--${name}`)];
     this.colours = Object.fromEntries(["ink", "soft", "line", "accent", "bad"].map(colour));
     this.width = canvas.clientWidth;
-    this.left = Math.min(180, this.width / 4);
-    this.scale = (this.width - this.left) / (this.to - this.from);
     canvas.width = this.width * devicePixelRatio;
     canvas.height = this.height * devicePixelRatio;
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = "12px system-ui, sans-serif";
     pen.textBaseline = "middle";
+    const labels = this.rows.map((row) => (row.heading ? 0 : pen.measureText(row.label).width + 12));
+    this.left = Math.round(Math.min(Math.max(130, ...labels), this.width / 4));
+    this.scale = (this.width - this.left) / (this.to - this.from);
     this.drawRuler();
     for (const row of this.rows) {
       const room = row.heading ? this.width : this.left - 8;
@@ -139,7 +140,7 @@ class Timeline {
       this.pen.fillRect(x, 2, 1, this.height);
       const label = `${fixed(time / divisor, decimals)} ${unit}`;
       if (x + 4 + this.pen.measureText(label).width > this.width) continue;
-      this.text(label, x + 4, 10, Infinity, this.colours.soft);
+      this.text(label, x + 4, 10, this.width, this.colours.soft);
     }
   }
 
@@ -155,6 +156,7 @@ class Timeline {
       const merged = block.count > 1;
       this.pen.globalAlpha = merged && width > 4 ? 0.55 : 1;
       this.pen.fillStyle = colourOf(block.name);
+      if (block.end === block.start) this.pen.fillRect(x - 2, top, 5.5, 5); // an instant's flag
       this.pen.fillRect(x, top, width > 3 ? width - 1 : Math.max(width, 1.5), height - 1);
       this.pen.globalAlpha = 1;
       const open = block.count === 0 ? " (never ended)" : "";
