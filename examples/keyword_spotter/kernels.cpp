@@ -24,7 +24,7 @@ struct taps {
         end(origin + filter > inputs ? inputs - origin : filter) {}
 };
 
-// Slides the filter over the input. `product` gives one tap's share of one output channel.
+// Slides the filter over the input. `product` sums one row of taps for one output channel.
 template <class Product>
 void slide(const kernel_arguments& layer, const int8_t* input, int8_t* output, Product product) {
   const activation in = layer.input;
@@ -37,10 +37,9 @@ void slide(const kernel_arguments& layer, const int8_t* input, int8_t* output, P
       for (int32_t channel = 0; channel < out.channels; ++channel) {
         int32_t sum = layer.bias[channel];
         for (int32_t row = rows.first; row < rows.end; ++row) {
-          for (int32_t column = columns.first; column < columns.end; ++column) {
-            const int32_t pixel = (rows.origin + row) * in.width + columns.origin + column;
-            sum += product(input + pixel * in.channels, row * filter.width + column, channel);
-          }
+          const int32_t pixel = (rows.origin + row) * in.width + columns.origin + columns.first;
+          sum += product(input + pixel * in.channels, row * filter.width + columns.first,
+                         (columns.end - columns.first) * in.channels, channel);
         }
         *output++ = requantize(layer, sum);
       }
@@ -53,20 +52,24 @@ void slide(const kernel_arguments& layer, const int8_t* input, int8_t* output, P
 void convolution(const kernel_arguments& layer, const int8_t* input, int8_t* output) {
   const int32_t depth = layer.input.channels;
   const int32_t tap_count = layer.filter.height * layer.filter.width;
-  slide(layer, input, output, [&](const int8_t* pixel, int32_t tap, int32_t channel) {
+  slide(layer, input, output, [&](const int8_t* row, int32_t tap, int32_t size, int32_t channel) {
     const int8_t* weights = layer.weights + (channel * tap_count + tap) * depth;
     int32_t sum = 0;
-    for (int32_t index = 0; index < depth; ++index) {
-      sum += (pixel[index] - layer.input.zero_point) * weights[index];
+    for (int32_t index = 0; index < size; ++index) {
+      sum += (row[index] - layer.input.zero_point) * weights[index];
     }
     return sum;
   });
 }
 
 void depthwise(const kernel_arguments& layer, const int8_t* input, int8_t* output) {
-  slide(layer, input, output, [&](const int8_t* pixel, int32_t tap, int32_t channel) {
-    return (pixel[channel] - layer.input.zero_point) *
-           layer.weights[tap * layer.input.channels + channel];
+  slide(layer, input, output, [&](const int8_t* row, int32_t tap, int32_t size, int32_t channel) {
+    const int8_t* weights = layer.weights + tap * layer.input.channels;
+    int32_t sum = 0;
+    for (int32_t index = channel; index < size; index += layer.input.channels) {
+      sum += (row[index] - layer.input.zero_point) * weights[index];
+    }
+    return sum;
   });
 }
 

@@ -39,7 +39,9 @@ struct delegate_id {
   constexpr delegate_id(const char* text) noexcept : name(text) {}
   constexpr delegate_id(event_name text, int32_t id = -1) noexcept : name(text), number(id) {}
 
-  constexpr bool is_valid() const noexcept { return name.is_set() != (number != -1); }
+  FLATRING_DETAIL_INLINE constexpr bool is_valid() const noexcept {
+    return name.is_set() != (number != -1);
+  }
 
   event_name name;
   int32_t number = -1;

@@ -71,7 +71,7 @@ class snapshot {
   }
 
   ~snapshot() {
-    if (view_.state == nullptr) return;
+    if (!detail::enabled || view_.state == nullptr) return;
     const typename recorder_type::scoped_lock lock;
     --view_.state->events.pins;
   }
@@ -82,7 +82,7 @@ class snapshot {
   // Gives the space back and takes the reported losses off the counts. The snapshot is then empty.
   // Does nothing, and returns false, while another snapshot of the same tracer is held.
   bool consume() noexcept {
-    if (view_.state == nullptr) return true;
+    if (!detail::enabled || view_.state == nullptr) return true;
     detail::tracer_state& state = *view_.state;
     {
       const typename recorder_type::scoped_lock lock;

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import subprocess
 import sys
@@ -27,30 +28,41 @@ def export(folder: Path) -> None:
         call([FLATRING, "export", "trace.etdp", "-o", name], folder)
 
 
-def make_files(folder: Path) -> None:
-    live_capture.demo_stream(folder)
-    live_capture.demo_crash(folder)
+def make_files(folder: Path) -> str:
+    """Returns what `flatring listen` counted."""
     trace_keyword_spotter(folder)
     export(folder)
-
-
-def show(*arguments: str | Path) -> None:
-    print("\n$ flatring", *arguments, flush=True)
-    subprocess.run([FLATRING, *arguments], cwd=ROOT, check=True)
+    live_capture.demo_crash(folder)
+    return live_capture.demo_stream(folder)
 
 
 def main() -> None:
     folder = Path("build", "demo")
     shutil.rmtree(ROOT / folder, ignore_errors=True)
     (ROOT / folder).mkdir(parents=True)
-    print("Building the firmware and running it on an emulated Cortex-M4", flush=True)
-    make_files(ROOT / folder)
+    print("Building three firmwares and running them on an emulated Cortex-M4", flush=True)
+    counts = make_files(ROOT / folder)
 
-    print("\nA keyword spotter with seeded weights; its times are emulated, not a real part's.")
-    show("summary", folder / "trace.etdp")
+    print("\n1. A trace streamed live through the UART, from a ring far smaller than the trace")
+    print(f"$ flatring listen ADDRESS -o {folder}/stream.bin\n{counts}")
+
+    print("\n2. What a firmware was doing when it took a HardFault, from gdb's dump of its RAM")
+    print(f"$ flatring summary {folder}/crash.ram")
+    paragraphs = call([FLATRING, "summary", folder / "crash.ram"]).split("\n\n")
+    print(
+        *(paragraph for paragraph in paragraphs if paragraph.startswith("Still open")),
+        "...",
+        sep="\n",
+    )
+
+    print("\n3. A keyword spotter with seeded weights. Its times are emulated, not a real part's")
+    print(f"$ flatring summary {folder}/trace.etdp", flush=True)
+    subprocess.run([FLATRING, "summary", folder / "trace.etdp"], cwd=ROOT, check=True)
 
     print(f"\nIn {folder}:", *sorted(path.name for path in (ROOT / folder).iterdir()))
-    print(f"The command: {FLATRING}")
+    print(
+        f"Open {folder}/report.html in a browser, or go on with {os.path.relpath(FLATRING, ROOT)}"
+    )
 
 
 if __name__ == "__main__":

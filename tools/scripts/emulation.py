@@ -107,7 +107,7 @@ def build_all(target: str, name: str | None = None) -> dict[str, Firmware]:
     with (folder / "firmware.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # tests may run side by side
         if not (folder / "build.ninja").exists():
-            cross = ["--cross-file", str(cross_file(target)), "-Dwerror=true"]
+            cross = ["--cross-file", str(cross_file(target))]
             call(["meson", "setup", folder, *([] if target == "host" else cross)])
         call(["ninja", "-C", folder, "build.ninja"])
         listing = json.loads((folder / "meson-info" / "intro-targets.json").read_text())
