@@ -28,3 +28,4 @@ endif
 
 static_library('every_call', 'firmware/every_call.cpp', cpp_args: strict_warnings,
   dependencies: board_headers)
+executable('running_image', 'firmware/running_image.cpp', dependencies: board_dep)

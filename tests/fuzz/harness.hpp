@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: MIT
+//
+// What the fuzz targets share. A parser may throw `error`; anything else is a finding.
+#pragma once
+
+#include <cstdlib>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "analysis/summary.hpp"
+#include "commands/search.hpp"
+#include "support/error.hpp"
+#include "trace/timeline.hpp"
+
+namespace flatring::host {
+
+// Small, so that the fuzzer's time goes to parsing.
+inline constexpr uint64_t fuzz_implied_limit = 1 << 20;
+
+inline void expect(bool holds) {
+  if (!holds) std::abort();
+}
+
+// Each target defines this.
+void fuzz(byte_view input);
+
+// Stands in for an ELF file that has a name at every other address.
+inline const literal_source* any_firmware() {
+  static const literal_source firmware{
+      [](uint64_t address) { return address % 8 == 0 ? std::optional<std::string_view>("literal") : std::nullopt; },
+      [] { return std::optional<uint64_t>(0x1000); },
+      {}};
+  return &firmware;
+}
+
+// Reads a capture as the command does, and analyses whatever it holds.
+inline void read_and_analyse(byte_view file, search_options options) {
+  options.implied_limit = fuzz_implied_limit;
+  std::vector<trace> traces;
+  for (finding& item : search_capture(file, options)) {
+    if (item.content) traces.push_back(std::move(*item.content));
+  }
+  if (traces.empty()) return;
+  for (const trace& source : traces) {
+    for (const event& item : source.events) {
+      expect(item.run < source.runs.size() && !label(source, item).empty());
+    }
+  }
+  summarize(timeline(traces));
+}
+
+}  // namespace flatring::host
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  try {
+    flatring::host::fuzz({data, size});
+  } catch (const flatring::host::error&) {
+    // A refusal is a right answer.
+  }
+  return 0;
+}

@@ -1,0 +1,28 @@
+# A project of its own, so that only the parsers and the analysis are built with the sanitizers.
+# `run` sets it up.
+project('flatring_fuzz', 'cpp', meson_version: '>=0.61',
+  default_options: ['cpp_std=c++20', 'warning_level=3', 'werror=true', 'optimization=1',
+    'debug=false', 'b_sanitize=address,undefined', 'b_lundef=false'])
+
+add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all',
+  '-gline-tables-only', '-D_GLIBCXX_ASSERTIONS', language: 'cpp')
+
+host = '../../tools/flatring'
+folders = [host / 'analysis', host / 'capture', host / 'read', host / 'support', host / 'trace']
+sources = run_command('find', folders, '-name', '*.cpp', '!', '-path', '*rocpd*',
+  '!', '-name', 'shards.cpp',
+  check: true).stdout().split()
+schemas = generator(find_program('flatc'), output: '@BASENAME@_generated.h',
+  arguments: ['--cpp', '--scoped-enums', '--no-warnings', '-o', '@BUILD_DIR@', '@INPUT@'])
+
+includes = include_directories(host, '../../include')
+libraries = [dependency('fmt'), dependency('RapidJSON', include_type: 'system'), dependency('zlib')]
+parsers = static_library('parsers', sources, host / 'commands/search.cpp',
+  host / 'commands/search_bytes.cpp', host / 'system/console.cpp',
+  schemas.process(host / 'schemas/etdump.fbs', host / 'schemas/pte.fbs'),
+  include_directories: includes, dependencies: libraries)
+
+foreach name : ['text', 'etdump', 'image', 'stream', 'side_files']
+  executable(name, name + '_fuzzer.cpp', link_with: parsers, link_args: '-fsanitize=fuzzer',
+    include_directories: includes, dependencies: libraries)
+endforeach

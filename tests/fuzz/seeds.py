@@ -1,0 +1,115 @@
+# SPDX-License-Identifier: MIT
+"""Makes a first corpus for each fuzz target. Usage: seeds.py NATIVE_BUILD FOLDER"""
+
+from __future__ import annotations
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT / "tests" / "cli"))
+
+import text_forms  # noqa: E402
+
+FIRMWARE = """
+const char name[] = "conv2d";
+const char anchor[] = "flatring literal anchor 1";
+void _start(void) {}
+"""
+
+METHOD = {
+    "name": "forward",
+    "values": [
+        {"content_type": "Tensor", "content": {"sizes": [2, 8], "dynamism": 1}},
+        {"content_type": "Tensors", "content": {"members": [0, -1]}},
+    ],
+    "chains": [
+        {
+            "instructions": [
+                {"action_type": "Kernel", "action": {"arguments": [0, 0, 1]}},
+                {"action_type": "Delegate", "action": {"arguments": [1]}},
+                {"action_type": "Jump", "action": {"destination": 3}},
+                {"action_type": "Move", "action": {}},
+            ]
+        }
+    ],
+    "operators": [{"name": "aten::relu", "overload": "out"}],
+    "backends": [{"name": "EthosUBackend"}],
+}
+
+
+def run(folder: Path, *command: str | Path) -> None:
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+
+
+def flatc(folder: Path, schema: str, content: object, *options: str) -> None:
+    (folder / "from_flatc.json").write_text(json.dumps(content))
+    definition = ROOT / "tools" / "flatring" / "schemas" / f"{schema}.fbs"
+    run(folder, "flatc", "--binary", *options, definition, "from_flatc.json")
+    (folder / "from_flatc.json").unlink()
+
+
+def text_seeds(folder: Path) -> None:
+    data = bytes.fromhex("6000000008000000") + b"ED00" + bytes(68) + b"12 34 ab\xfe\xff" * 2
+    with tempfile.TemporaryDirectory() as scratch:
+        for form in text_forms.FORMS:
+            (folder / form).write_text(text_forms.spell(form, data, Path(scratch)))
+    log = "\x1b[0;32m[1.5] " + text_forms.arm_current(data, tensors=b"1234")
+    (folder / "utf-16").write_bytes(f"{log}--- 7 messages dropped ---\r\n".encode("utf-16"))
+
+
+def image_seeds(folder: Path, build: Path) -> None:
+    run(folder, build / "tests/cli/every_kind")
+    run(folder, build / "tests/cli/sample_ring", "frozen.ram", "1", "frozen", "a1a2")
+    run(folder, build / "tests/cli/sample_ring", "wrapped.ram", "12", "running")
+
+
+def etdump_seeds(folder: Path, build: Path, images: Path) -> None:
+    for image in images.glob("*.ram"):
+        export = (build / "tools/flatring/flatring", "export", image)
+        run(folder, *export, "-o", f"{image.stem}.etdp")
+        run(folder, *export, "-o", f"{image.stem}-exact.etdp", "--exact")
+    wrapped = {"name": "OPERATOR_CALL", "start_time": 2**32 - 5, "end_time": 9}
+    runs = [{"name": "Execute", "events": [{"profile_event": wrapped}]}]
+    flatc(folder, "etdump", {"run_data": runs}, "--size-prefixed")
+
+
+def stream_seeds(folder: Path, build: Path, images: Path) -> None:
+    ring = (images / "every_kind.ram").read_bytes()
+    for name in ("tensors", "frozen", "clock_changes", "two_tracers", "text", "text_of_input"):
+        output = subprocess.check_output([build / "tests/cli/streams", name], input=ring)
+        (folder / name).write_bytes(output[:8192])
+
+
+def side_file_seeds(folder: Path) -> None:
+    flatc(folder, "pte", {"methods": [METHOD, METHOD]})
+    numpy.save(folder / "fortran.npy", numpy.asfortranarray(numpy.ones((2, 3), ">f4")))
+    numpy.save(folder / "scalar.npy", numpy.int8(3))
+    (folder / "firmware.c").write_text(FIRMWARE)
+    for target in ("thumbv7m", "aarch64"):
+        run(folder, "clang", f"--target={target}-none-elf", "-c", "firmware.c")
+        run(folder, "ld.lld", "--build-id", "-N", "-Ttext=0x100", "firmware.o", "-o", target)
+    (folder / "firmware.c").unlink()
+
+
+def main(build: Path, seeds: Path) -> None:
+    def folder(target: str) -> Path:
+        (seeds / target).mkdir(parents=True)
+        return seeds / target
+
+    shutil.rmtree(seeds, ignore_errors=True)
+    text_seeds(folder("text"))
+    image_seeds(folder("image"), build)
+    etdump_seeds(folder("etdump"), build, seeds / "image")
+    stream_seeds(folder("stream"), build, seeds / "image")
+    side_file_seeds(folder("side_files"))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve())
