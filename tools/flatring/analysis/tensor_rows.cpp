@@ -34,7 +34,7 @@ std::vector<tensor_row> summarize_tensors(std::span<const trace> traces) {
   std::map<std::tuple<std::string, std::string, std::string>, size_t> positions;
   for (const trace& source : traces) {
     for (const logged_tensor& item : list_tensors(source)) {
-      tensor_row row{item.name, describe_site(item),
+      tensor_row row{item.name, site_beside_name(item),
                      dtype_name(item.content->type) + shape_text(item.content->sizes)};
       const auto [entry, added] =
           positions.try_emplace({row.name, row.site, row.type}, rows.size());

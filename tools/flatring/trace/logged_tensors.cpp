@@ -113,4 +113,11 @@ std::string describe_site(const logged_tensor& item) {
   return text.empty() ? "no instruction" : text;
 }
 
+std::string site_beside_name(logged_tensor item) {
+  tensor_site& site = item.site;
+  if (item.name == site.delegate_text) site.delegate_text.clear();
+  if (item.name == fmt::format("delegate {}", site.delegate_number)) site.delegate_number = -1;
+  return describe_site(item);
+}
+
 }  // namespace flatring::host

@@ -41,4 +41,7 @@ std::vector<logged_tensor> list_tensors(const trace& source);
 // As in "instruction 7, output 1". Leaves out the run.
 std::string describe_site(const logged_tensor& item);
 
+// The same, without a delegate id that is also the name.
+std::string site_beside_name(logged_tensor item);
+
 }  // namespace flatring::host

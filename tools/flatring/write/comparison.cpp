@@ -28,16 +28,16 @@ const tensor_pair* first_divergence(const std::vector<tensor_pair>& pairs) {
 }
 
 // A board's trace may lack the names that the reference has.
-const std::string& name_of(const tensor_pair& pair) {
-  const bool borrow = pair.either().name.empty() && pair.reference != nullptr;
-  return borrow ? pair.reference->name : pair.either().name;
+logged_tensor named(const tensor_pair& pair) {
+  logged_tensor item = pair.either();
+  if (item.name.empty() && pair.reference != nullptr) item.name = pair.reference->name;
+  return item;
 }
 
 std::string title_of(const tensor_pair& pair) {
-  const std::string site = describe_site(pair.either());
-  const std::string& name = name_of(pair);
-  const bool repeats_id = pair.either().site.has_delegate() && site.find(name) != std::string::npos;
-  return name.empty() || repeats_id ? site : fmt::format("{} ({})", name, site);
+  const logged_tensor item = named(pair);
+  if (item.name.empty()) return describe_site(item);
+  return fmt::format("{} ({})", item.name, site_beside_name(item));
 }
 
 std::vector<std::string> row_of(const tensor_pair& pair) {
@@ -83,9 +83,7 @@ std::string conclusion(const std::vector<tensor_pair>& pairs) {
 
 void write_pair(json_writer& json, const tensor_pair& pair) {
   const tensor_difference& difference = pair.difference;
-  logged_tensor described = pair.either();
-  described.name = name_of(pair);
-  write_tensor_fields(json, described);
+  write_tensor_fields(json, named(pair));
   json.field("result", verdict_name(pair.outcome()));
   if (!difference.reason.empty()) json.field("reason", difference.reason);
   if (difference.by_digest) json.field("by_digest", true);

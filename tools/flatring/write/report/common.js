@@ -8,19 +8,19 @@ const report = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
 
 function element(tag, properties = {}, ...children) {
-  const { style, ...rest } = properties;
+  const {style, ...rest} = properties;
   const node = Object.assign(document.createElement(tag), rest);
   Object.assign(node.style, style);
   node.append(...children);
   return node;
 }
 
-const note = (text) => element("p", { className: "note" }, text);
-const swatch = (background) => element("span", { className: "swatch", style: { background } });
+const note = (text) => element("p", {className: "note"}, text);
+const swatch = (background) => element("span", {className: "swatch", style: {background}});
 
 const numberFormats = [];
 function fixed(number, decimals = 0) {
-  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  const digits = {minimumFractionDigits: decimals, maximumFractionDigits: decimals};
   return (numberFormats[decimals] ??= new Intl.NumberFormat("en-US", digits)).format(number);
 }
 
@@ -30,9 +30,9 @@ const percent = (number) => `${fixed(number, 1)}%`;
 // JSON has no NaN or infinity: those arrive as strings.
 function real(number) {
   if (typeof number === "string") return number;
-  return Number.isInteger(number) && Math.abs(number) < 1e15
-    ? fixed(number)
-    : String(Number(number.toPrecision(5)));
+  return Number.isInteger(number) && Math.abs(number) < 1e15 ?
+    fixed(number) :
+    String(Number(number.toPrecision(5)));
 }
 
 function bytes(number) {
@@ -61,8 +61,8 @@ function colourOf(name) {
 
 // A bar from `from` to `to`, both in 0..1.
 function meter(from, to) {
-  const style = { left: `${from * 100}%`, width: `${(to - from) * 100}%` };
-  return element("span", { className: "meter" }, element("i", { style }));
+  const style = {left: `${from * 100}%`, width: `${(to - from) * 100}%`};
+  return element("span", {className: "meter"}, element("i", {style}));
 }
 
 // A column has a heading and value(row), by which it sorts; show(value, row) may dress it up.
@@ -70,31 +70,31 @@ function sortableTable(rows, columns) {
   const body = element("tbody");
   const lines = rows.map((row) => {
     const values = columns.map((column) => column.value(row));
-    const cells = columns.map(({ show, text }, index) => {
+    const cells = columns.map(({show, text}, index) => {
       const value = values[index];
       const content = value === undefined ? "" : show ? show(value, row) : value;
-      return element("td", { className: text ? "text" : "" }, ...[content].flat());
+      return element("td", {className: text ? "text" : ""}, ...[content].flat());
     });
-    return { values, node: element("tr", {}, ...cells) };
+    return {values, node: element("tr", {}, ...cells)};
   });
-  const special = { inf: Infinity, "-inf": -Infinity };
+  const special = {inf: Infinity, "-inf": -Infinity};
   const rank = (value) => (typeof value === "number" ? value : special[value] ?? -Infinity);
-  const headings = columns.map(({ heading, text, help = "" }, index) => {
+  const headings = columns.map(({heading, text, help = ""}, index) => {
     const sort = () => {
       const before = cell.getAttribute("aria-sort");
       const ascending = before ? before === "descending" : Boolean(text);
       for (const other of headings) other.removeAttribute("aria-sort");
       cell.setAttribute("aria-sort", ascending ? "ascending" : "descending");
       const order = (first, second) =>
-        text ? first.localeCompare(second, "en", { numeric: true }) : rank(first) - rank(second) || 0;
+        text ? first.localeCompare(second, "en", {numeric: true}) : rank(first) - rank(second) || 0;
       lines.sort((a, b) => order(a.values[index], b.values[index]) * (ascending ? 1 : -1));
       body.replaceChildren(...lines.map((line) => line.node));
     };
-    const properties = { className: text ? "text" : "", title: help, onclick: sort };
+    const properties = {className: text ? "text" : "", title: help, onclick: sort};
     const cell = element("th", properties, element("button", {}, heading));
     return cell;
   });
   body.append(...lines.map((line) => line.node));
   const head = element("thead", {}, element("tr", {}, ...headings));
-  return element("div", { className: "scroll" }, element("table", {}, head, body));
+  return element("div", {className: "scroll"}, element("table", {}, head, body));
 }

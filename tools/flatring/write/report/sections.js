@@ -7,53 +7,65 @@ const list = (sentences) => element("ul", {}, ...sentences.map((text) => element
 function showFigures() {
   document.title = `${report.title} - flatring`;
   byId("title").textContent = report.title;
-  const { health, runs } = report;
+  const {health, runs} = report;
   const figures = [
     ["Traced time", duration(report.traced_time)],
     ["Events", fixed(report.events)],
-    [runs.partial ? `Complete runs, of ${fixed(runs.complete + runs.partial)}` : "Runs", fixed(runs.complete)],
-    ["Lost events", (health.lost_is_lower_bound ? "\u2265 " : "") + fixed(health.lost), health.lost > 0],
+    [
+      runs.partial ? `Complete runs, of ${fixed(runs.complete + runs.partial)}` : "Runs",
+      fixed(runs.complete)
+    ],
+    [
+      "Lost events", (health.lost_is_lower_bound ? "\u2265 " : "") + fixed(health.lost),
+      health.lost > 0
+    ],
   ];
   const peaks = report.memory.map((row) => row.peak);
   if (peaks.length) figures.push(["Largest allocator peak", bytes(Math.max(...peaks))]);
   for (const [label, value, bad] of figures) {
-    byId("figures").append(element("div", {}, label, element("b", { className: bad ? "bad" : "" }, value)));
+    byId("figures").append(
+      element("div", {}, label, element("b", {className: bad ? "bad" : ""}, value)));
   }
 }
 
 function showHealth() {
-  const { lost, lost_is_lower_bound, damaged, dead_clock, warnings } = report.health;
+  const {lost, lost_is_lower_bound, damaged, dead_clock, warnings} = report.health;
   const faults = [
     dead_clock && "The clock did not advance: no time here means anything.",
     (lost > 0 || lost_is_lower_bound) && "Events were lost.",
     damaged > 0 && "Some of the input was damaged.",
   ].filter(Boolean);
   const verdict = faults.join(" ") || "No event was lost and no input was damaged.";
-  const ticks = report.unit === "ticks" ? ["The clock rate is not known, so times are in ticks."] : [];
+  const ticks =
+    report.unit === "ticks" ? ["The clock rate is not known, so times are in ticks."] : [];
   byId("health").append(
-    element("p", { className: faults.length ? "bad" : "good" }, verdict),
+    element("p", {className: faults.length ? "bad" : "good"}, verdict),
     list([...warnings, ...ticks]),
   );
 }
 
 function showBreakdown() {
-  const { kernel, copy, overhead, runtime } = report.breakdown;
-  const parts = [["Kernels", kernel, "accent"], ["Copies", copy, "copy"], ["Overhead", overhead, "rest"]];
-  const bar = element("div", { className: "stack" });
-  const legend = element("div", { className: "legend" });
+  const {kernel, copy, overhead, runtime} = report.breakdown;
+  const parts =
+    [["Kernels", kernel, "accent"], ["Copies", copy, "copy"], ["Overhead", overhead, "rest"]];
+  const bar = element("div", {className: "stack"});
+  const legend = element("div", {className: "legend"});
   for (const [name, share, colour] of parts) {
     const background = `var(--${colour})`;
-    bar.append(element("div", { style: { background, flexGrow: share } }));
+    bar.append(element("div", {style: {background, flexGrow: share}}));
     legend.append(element("span", {}, swatch(background), `${name} ${percent(share)}`));
   }
-  legend.append(element("span", { className: "note" }, `of ${duration(runtime)}`));
+  legend.append(element("span", {className: "note"}, `of ${duration(runtime)}`));
   const content = runtime > 0 ? [bar, legend] : [note("The trace holds no timed kernel or copy.")];
   byId("breakdown").append(...content, list(report.findings));
 }
 
-const textColumn = (heading, key) => ({ heading, text: true, value: (row) => row[key] });
+const textColumn = (heading, key) => ({heading, text: true, value: (row) => row[key]});
 const column = (heading, key, show = fixed, help = "") => ({
-  heading, help, value: (row) => row[key], show: (value) => show(value),
+  heading,
+  help,
+  value: (row) => row[key],
+  show: (value) => show(value),
 });
 
 // `key` names a list of the report, which may have been cut to its largest rows.
@@ -61,17 +73,20 @@ function addTable(key, title, remark, columns) {
   const rows = report[key];
   if (!rows.length) return;
   const table = sortableTable(rows, columns);
-  const toolbar = element("div", { className: "toolbar" }, element("h2", {}, title), element("span", { className: "note" }, remark));
+  const toolbar = element(
+    "div", {className: "toolbar"}, element("h2", {}, title),
+    element("span", {className: "note"}, remark));
   if (rows.length > 20) {
-    const oninput = ({ target }) => {
+    const oninput = ({target}) => {
       for (const line of table.querySelector("tbody").rows) {
         line.hidden = !line.cells[0].textContent.toLowerCase().includes(target.value.toLowerCase());
       }
     };
-    toolbar.append(element("input", { type: "search", placeholder: "Filter by name", oninput }));
+    toolbar.append(element("input", {type: "search", placeholder: "Filter by name", oninput}));
   }
-  const omitted = report.omitted[key] ? [note(`${counted(report.omitted[key], "more row")} left out.`)] : [];
-  document.querySelector("main").append(element("section", { id: key }, toolbar, table, ...omitted));
+  const omitted =
+    report.omitted[key] ? [note(`${counted(report.omitted[key], "more row")} left out.`)] : [];
+  document.querySelector("main").append(element("section", {id: key}, toolbar, table, ...omitted));
 }
 
 // One unit for all tables, so that their columns can be read against each other.
@@ -79,62 +94,96 @@ function tableTimes(longestMean) {
   const [unit, divisor] = timeUnit(longestMean / 10);
   const decimals = divisor === 1 ? 0 : longestMean / divisor >= 1000 ? 1 : 3;
   const least = 10 ** -decimals;
-  const show = (time) => time > 0 && time / divisor < least / 2 ? `<${fixed(least, decimals)}` : fixed(time / divisor, decimals);
+  const show = (time) => time > 0 && time / divisor < least / 2 ? `<${fixed(least, decimals)}` :
+                                                                  fixed(time / divisor, decimals);
   return [unit, show];
 }
 
 function showTimes() {
   const [unit, time] = tableTimes(Math.max(0, ...report.rows.map((row) => row.mean)));
-  const name = { ...textColumn("Name", "name"), show: (value) => [swatch(colourOf(value)), value] };
+  const name = {...textColumn("Name", "name"), show: (value) => [swatch(colourOf(value)), value]};
   const share = {
-    heading: "Share", help: "Of the self time of all spans",
+    heading: "Share",
+    help: "Of the self time of all spans",
     value: (row) => row.self / (report.traced_time || 1),
     show: (value) => [percent(value * 100), meter(0, value)],
   };
   const spread = {
     heading: "Spread across runs",
     help: "Least and most time in one complete run, and the standard deviation over the mean",
-    value: ({ per_run }) => (per_run.runs > 1 && per_run.mean > 0 ? per_run.deviation / per_run.mean : undefined),
-    show: (value, { per_run }) => [
-      element("span", { className: "note" }, `${time(per_run.min)} \u2013 ${time(per_run.max)}\u2003`),
-      `\u00b1${percent(value * 100)}`,
-      meter(0, Math.min(value * 4, 1)),
-    ],
+    value: ({per_run}) =>
+      (per_run.runs > 1 && per_run.mean > 0 ? per_run.deviation / per_run.mean : undefined),
+    show: (value, {per_run}) =>
+      [element(
+         "span", {className: "note"}, `${time(per_run.min)} \u2013 ${time(per_run.max)}\u2003`),
+       `\u00b1${percent(value * 100)}`,
+       meter(0, Math.min(value * 4, 1)),
+  ],
   };
-  const times = (show, ...keys) => keys.map((key) => column(key[0].toUpperCase() + key.slice(1), key, show));
-  addTable("rows", "Operators", `Times in ${unit}. Self is the time outside child spans. Click a heading to sort.`, [
-    name, column("Count", "count"), ...times(time, "total", "self"), share,
-    ...times(time, "mean", "min", "p50", "p99", "max"), ...(report.runs.complete > 1 ? [spread] : []),
-  ]);
+  const times = (show, ...keys) =>
+    keys.map((key) => column(key[0].toUpperCase() + key.slice(1), key, show));
+  addTable(
+    "rows", "Operators",
+    `Times in ${unit}. Self is the time outside child spans. Click a heading to sort.`, [
+      name,
+      column("Count", "count"),
+      ...times(time, "total", "self"),
+      share,
+      ...times(time, "mean", "min", "p50", "p99", "max"),
+      ...(report.runs.complete > 1 ? [spread] : []),
+    ]);
   const names = new Set(report.instructions.map((row) => row.name));
-  if (names.size === report.instructions.length) report.instructions = []; // it would add nothing
-  addTable("instructions", "Instructions", `Each kernel by its place in the program. Times in ${unit}.`, [
-    name, column("Instruction", "instruction", String), column("Count", "count"),
-    ...times(time, "total", "mean", "min", "max"),
-  ]);
-  addTable("foreign_rows", "On other clocks", "In ticks of an unknown rate, and part of no total above.", [
-    name, column("Count", "count"), ...times(fixed, "total", "mean", "min", "max"),
-  ]);
+  if (names.size === report.instructions.length) report.instructions = [];  // it would add nothing
+  addTable(
+    "instructions", "Instructions", `Each kernel by its place in the program. Times in ${unit}.`, [
+      name,
+      column("Instruction", "instruction", String),
+      column("Count", "count"),
+      ...times(time, "total", "mean", "min", "max"),
+    ]);
+  addTable(
+    "foreign_rows", "On other clocks", "In ticks of an unknown rate, and part of no total above.", [
+      name,
+      column("Count", "count"),
+      ...times(fixed, "total", "mean", "min", "max"),
+    ]);
   addTable("open_spans", "Spans that never ended", "Outermost first.", [
-    textColumn("Name", "name"), textColumn("Task", "task"),
-    column("Instruction", "instruction", String), column("Open for", "age", duration),
+    textColumn("Name", "name"),
+    textColumn("Task", "task"),
+    column("Instruction", "instruction", String),
+    column("Open for", "age", duration),
   ]);
 }
 
 function showData() {
   addTable("memory", "Memory", "In bytes. The timeline plots each allocator over time.", [
-    textColumn("Allocator", "name"), column("Allocations", "allocations"), column("Frees", "frees"),
-    column("Allocated", "bytes"), column("Peak", "peak"), column("Not freed", "unfreed"),
+    textColumn("Allocator", "name"),
+    column("Allocations", "allocations"),
+    column("Frees", "frees"),
+    column("Allocated", "bytes"),
+    column("Peak", "peak"),
+    column("Not freed", "unfreed"),
   ]);
   addTable("counters", "Counters", "", [
-    textColumn("Counter", "name"), textColumn("Kernel", "kernel"), column("Instruction", "instruction", String),
-    column("Samples", "count"), column("Mean", "mean", real), column("Min", "min", real),
-    column("Max", "max", real), textColumn("Unit", "unit"),
+    textColumn("Counter", "name"),
+    textColumn("Kernel", "kernel"),
+    column("Instruction", "instruction", String),
+    column("Samples", "count"),
+    column("Mean", "mean", real),
+    column("Min", "min", real),
+    column("Max", "max", real),
+    textColumn("Unit", "unit"),
   ]);
   addTable("tensors", "Tensors", "Over all runs, with scale and zero point applied.", [
-    textColumn("Name", "name"), textColumn("Logged at", "site"), textColumn("Type", "type"),
-    column("Count", "count"), column("Min", "min", real), column("Max", "max", real),
-    column("Mean", "mean", real), column("NaN", "nans", (count) => element("span", { className: count ? "bad" : "" }, fixed(count))),
+    textColumn("Name", "name"),
+    textColumn("Logged at", "site"),
+    textColumn("Type", "type"),
+    column("Count", "count"),
+    column("Min", "min", real),
+    column("Max", "max", real),
+    column("Mean", "mean", real),
+    column(
+      "NaN", "nans", (count) => element("span", {className: count ? "bad" : ""}, fixed(count))),
     textColumn("Stored as", "stored"),
   ]);
 }
@@ -142,10 +191,14 @@ function showData() {
 function showTimelineLimits() {
   const remarks = [
     report.merged_below > 0 &&
-      `Spans shorter than ${duration(report.merged_below)} are merged, except at the start, at the end and in the slowest run.`,
+      `Spans shorter than ${
+        duration(
+          report
+            .merged_below)} are merged, except at the start, at the end and in the slowest run.`,
     report.omitted.timeline > 0 && `${counted(report.omitted.timeline, "more row")} left out.`,
   ].filter(Boolean);
-  if (remarks.length) byId("timeline").append(note(`${remarks.join(" ")} A Perfetto export has every span.`));
+  if (remarks.length)
+    byId("timeline").append(note(`${remarks.join(" ")} A Perfetto export has every span.`));
 }
 
 showFigures();

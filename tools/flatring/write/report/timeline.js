@@ -9,7 +9,7 @@ function readBlocks(numbers) {
   for (let at = 0, start = 0; at < numbers.length; at += 6) {
     const [step, length, name, count, run, instruction] = numbers.slice(at, at + 6);
     start += step;
-    blocks.push({ start, end: start + length, name: report.names[name], count, run, instruction });
+    blocks.push({start, end: start + length, name: report.names[name], count, run, instruction});
   }
   return blocks;
 }
@@ -17,10 +17,12 @@ function readBlocks(numbers) {
 // The index of the first item that passes, where all later ones pass too.
 function firstPassing(items, passes) {
   let low = 0;
-  for (let high = items.length; low < high; ) {
+  for (let high = items.length; low < high;) {
     const middle = (low + high) >> 1;
-    if (passes(items[middle])) high = middle;
-    else low = middle + 1;
+    if (passes(items[middle]))
+      high = middle;
+    else
+      low = middle + 1;
   }
   return low;
 }
@@ -29,19 +31,19 @@ function stackRows(rulerHeight) {
   const rows = [];
   let top = rulerHeight;
   const add = (height, row) => {
-    rows.push({ ...row, top, height });
+    rows.push({...row, top, height});
     top += height;
   };
   for (const core of report.cores) {
-    if (report.cores.length > 1) add(24, { label: core.name, heading: true });
-    for (const { lane, depth, blocks } of core.rows) {
+    if (report.cores.length > 1) add(24, {label: core.name, heading: true});
+    for (const {lane, depth, blocks} of core.rows) {
       if (depth === 0) top += 6;
-      add(21, { label: depth === 0 ? lane : "", blocks: readBlocks(blocks) });
+      add(21, {label: depth === 0 ? lane : "", blocks: readBlocks(blocks)});
     }
     top += 6;
-    if (core.losses.length) add(18, { label: "lost events", losses: core.losses });
+    if (core.losses.length) add(18, {label: "lost events", losses: core.losses});
     for (const series of core.series) {
-      add(46, { label: (series.memory ? "memory: " : "") + series.name, series });
+      add(46, {label: (series.memory ? "memory: " : "") + series.name, series});
     }
   }
   return rows;
@@ -95,7 +97,7 @@ class Timeline {
   }
 
   draw() {
-    const { canvas, pen } = this;
+    const {canvas, pen} = this;
     const style = getComputedStyle(canvas);
     const colour = (name) => [name, style.getPropertyValue(`--${name}`)];
     this.colours = Object.fromEntries(["ink", "soft", "line", "accent", "bad"].map(colour));
@@ -105,7 +107,8 @@ class Timeline {
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = "12px system-ui, sans-serif";
     pen.textBaseline = "middle";
-    const labels = this.rows.map((row) => (row.heading ? 0 : pen.measureText(row.label).width + 12));
+    const labels =
+      this.rows.map((row) => (row.heading ? 0 : pen.measureText(row.label).width + 12));
     this.left = Math.round(Math.min(Math.max(130, ...labels), this.width / 4));
     this.scale = (this.width - this.left) / (this.to - this.from);
     this.drawRuler();
@@ -144,19 +147,20 @@ class Timeline {
     }
   }
 
-  drawBlocks({ blocks, top, height }) {
+  drawBlocks({blocks, top, height}) {
     let drawnTo = -Infinity;
-    for (let at = firstPassing(blocks, (block) => block.end >= this.from); at < blocks.length; at++) {
+    for (let at = firstPassing(blocks, (block) => block.end >= this.from); at < blocks.length;
+         at++) {
       const block = blocks[at];
       if (block.start > this.to) break;
       const x = Math.min(this.x(block.start), this.width - 1);
       const width = this.x(block.end) - x;
-      if (x + width < drawnTo) continue; // hidden by a neighbour in the same pixel
+      if (x + width < drawnTo) continue;  // hidden by a neighbour in the same pixel
       drawnTo = x + Math.max(width, 1);
       const merged = block.count > 1;
       this.pen.globalAlpha = merged && width > 4 ? 0.55 : 1;
       this.pen.fillStyle = colourOf(block.name);
-      if (block.end === block.start) this.pen.fillRect(x - 2, top, 5.5, 5); // an instant's flag
+      if (block.end === block.start) this.pen.fillRect(x - 2, top, 5.5, 5);  // an instant's flag
       this.pen.fillRect(x, top, width > 3 ? width - 1 : Math.max(width, 1.5), height - 1);
       this.pen.globalAlpha = 1;
       const open = block.count === 0 ? " (never ended)" : "";
@@ -165,21 +169,22 @@ class Timeline {
     }
   }
 
-  drawLosses({ losses, top, height }) {
+  drawLosses({losses, top, height}) {
     this.pen.fillStyle = this.colours.bad;
-    for (const { start, end } of losses) {
+    for (const {start, end} of losses) {
       if (end < this.from || start > this.to) continue;
       const x = Math.min(this.x(start), this.width - 4);
       this.pen.fillRect(x, top + 4, Math.max(this.x(end) - x, 4), height - 5);
     }
   }
 
-  drawSeries({ series, top, height }) {
-    const { pen } = this;
-    const { points, low, high } = series;
+  drawSeries({series, top, height}) {
+    const {pen} = this;
+    const {points, low, high} = series;
     const y = (value) => top + height - 3 - ((value - low) / (high - low || 1)) * (height - 10);
     const first = Math.max(firstPassing(points, ([time]) => time > this.from) - 1, 0);
-    this.text(`peak ${seriesValue(series, series.peak)}`, 0, top + 27, this.left - 8, this.colours.soft);
+    this.text(
+      `peak ${seriesValue(series, series.peak)}`, 0, top + 27, this.left - 8, this.colours.soft);
     pen.beginPath();
     pen.moveTo(this.x(points[first][0]), y(0));
     for (let at = first; at < points.length && points[at][0] <= this.to; at++) {
@@ -196,23 +201,24 @@ class Timeline {
   }
 
   // What is under the pointer, as {text, start, end}.
-  find({ offsetX, offsetY }) {
-    const row = this.rows.find(({ top, height }) => offsetY >= top && offsetY < top + height);
+  find({offsetX, offsetY}) {
+    const row = this.rows.find(({top, height}) => offsetY >= top && offsetY < top + height);
     if (!row) return undefined;
-    if (offsetX < this.left) return row.label ? { text: row.label } : undefined;
+    if (offsetX < this.left) return row.label ? {text: row.label} : undefined;
     const time = this.time(offsetX);
     if (row.series) {
       const point = row.series.points[firstPassing(row.series.points, ([at]) => at > time) - 1];
-      return point && { text: `${row.label}\n${seriesValue(row.series, point[1])}` };
+      return point && {text: `${row.label}\n${seriesValue(row.series, point[1])}`};
     }
     const items = row.blocks ?? row.losses ?? [];
-    const within = (slack) => items.find((item) => item.start - slack <= time && time <= item.end + slack);
+    const within = (slack) =>
+      items.find((item) => item.start - slack <= time && time <= item.end + slack);
     const item = within(0) ?? within(4 / this.scale);
-    return item && { ...item, text: item.text ?? describeBlock(item) };
+    return item && {...item, text: item.text ?? describeBlock(item)};
   }
 
   listen() {
-    const { canvas } = this;
+    const {canvas} = this;
     const tooltip = byId("tooltip");
     let dragged = 0;
     canvas.onpointerdown = (event) => {
@@ -229,7 +235,8 @@ class Timeline {
         this.lastX = event.clientX;
       } else if (found) {
         tooltip.textContent = found.text;
-        tooltip.style.left = `${Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 20)}px`;
+        tooltip.style.left =
+          `${Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 20)}px`;
         tooltip.style.top = `${event.clientY + 16}px`;
       }
     };
@@ -240,15 +247,18 @@ class Timeline {
     };
     const onWheel = (event) => {
       const zooms = event.ctrlKey || event.metaKey;
-      if (!zooms && Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return; // the page scrolls
+      if (!zooms && Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return;  // the page scrolls
       event.preventDefault();
-      if (zooms) this.zoom(Math.exp(Math.max(-0.5, Math.min(event.deltaY / 100, 0.5))), this.time(event.offsetX));
-      else this.pan(event.deltaX);
+      if (zooms)
+        this.zoom(
+          Math.exp(Math.max(-0.5, Math.min(event.deltaY / 100, 0.5))), this.time(event.offsetX));
+      else
+        this.pan(event.deltaX);
     };
-    canvas.addEventListener("wheel", onWheel, { passive: false });
-    canvas.onkeydown = ({ key }) => {
-      const factor = { "+": 0.5, "=": 0.5, w: 0.5, "-": 2, s: 2 }[key];
-      const pixels = { ArrowLeft: -80, a: -80, ArrowRight: 80, d: 80 }[key];
+    canvas.addEventListener("wheel", onWheel, {passive: false});
+    canvas.onkeydown = ({key}) => {
+      const factor = {"+": 0.5, "=": 0.5, w: 0.5, "-": 2, s: 2}[key];
+      const pixels = {ArrowLeft: -80, a: -80, ArrowRight: 80, d: 80}[key];
       if (factor) this.zoom(factor);
       if (pixels) this.pan(pixels);
     };
@@ -260,11 +270,11 @@ class Timeline {
   }
 }
 
-function seriesValue({ memory, unit }, value) {
+function seriesValue({memory, unit}, value) {
   return memory ? bytes(value) : `${real(value)} ${unit}`;
 }
 
-function describeBlock({ name, start, end, count, run, instruction }) {
+function describeBlock({name, start, end, count, run, instruction}) {
   const when = `${duration(end - start)}, from ${duration(start)}`;
   if (count > 1) return `${counted(count, "span")}, merged; the longest is ${name}\n${when}`;
   const where = `run ${run}${instruction < 0 ? "" : `, instruction ${instruction}`}`;
