@@ -46,6 +46,7 @@ TARGETS = (
     Target("encode_stack_bytes", "encode", 640, "ETDumpGen 131,329"),
     Target("etdump_flash_bytes", "encode", 5000, "ETDumpGen 12,296"),
     Target("drain_insns", "drain", 120, "Trice 263-553, with no checksum"),
+    Target("drain_masked_insns", "drain", 150),
     Target("c_span_insns", "c_api", 40),
     Target("summary_vs_babeltrace", "host", 3, at_least=True, exact=False),
     Target("summary_vs_inspector", "inspector", 100, at_least=True, exact=False),

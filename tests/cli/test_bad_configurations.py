@@ -42,6 +42,8 @@ CASES = [
     ("", "trace.change_clock(1)", "set max_clock_changes"),
     ("", "trace.sync_cores(1)", "set max_sync_marks"),
     ("", "trace.trigger(nullptr, 1, 1)", "set triggers = true"),
+    (sizes(stream_names=100), "flatring::stream<config>()", "make stream_names a power of two"),
+    (sizes(stream_repeat_frames=0), "flatring::stream<config>()", "keep stream_repeat_frames"),
     ("", "trace.set_categories(1)", "set runtime_categories = true"),
     # These two would leave a pointer to memory that is gone.
     ("", "char name[4] = {}; FLATRING_SPAN(trace, name)", "error"),

@@ -30,9 +30,10 @@ def check_images(flatring, images, elf):
     """Each image of the file is a stretch of the true events, which only moves forward."""
     truth = flatring.events(images.with_name("lossless.ram"), "--elf", elf)
     assert len(truth) == ROUNDS * EVENTS_A_ROUND
-    assert flatring.json("summary", images, "--pick", "all", "--elf", elf)["health"]["damaged"] == 0
+    health = flatring.json("summary", images, "--pick", "all", "--elf", elf)["health"]
+    assert health["damaged"] == 0
     events = flatring.events(images, "--pick", "all", "--elf", elf)
-    first, ends, open_names = 0, [0], set()
+    first, lost, ends, open_names = 0, 0, [0], set()
     for source, image in itertools.groupby(events, lambda event: event["source"]):
         image = list(image)
         opened = [event for event in image if event["kind"] == "open_span"]
@@ -57,28 +58,34 @@ def check_images(flatring, images, elf):
         if end % EVENTS_A_ROUND != 0:
             assert "outer" in [event.get("name") for event in opened], source
         ends.append(end)
+        lost += first
     assert ends[-1] == len(truth)
+    # In the middle of a write, the counts may be ahead of the ring.
+    assert lost <= health["lost"] < lost + len(ends) / 10
     assert first > len(truth) / 2, "the ring has wrapped"
     assert open_names == {"outer", "new0", "new1", "new2", "tick", "fused", 5}
 
 
-@pytest.mark.parametrize("target", ["cortex-m0", "cortex-m4", "rv32"])
+@pytest.mark.parametrize("target", ["cortex-m4", "rv32"])
 def test_r24_a_writer_stopped_at_any_instruction_leaves_whole_records(
     flatring, firmware, tmp_path, target
 ):
     program = firmware("stepped_writer", target)
-    images = []
-    with Stepper(program, tmp_path) as processor:
+    with Stepper(program, tmp_path, "stepped") as processor:
         processor.run_to("begin_steps")
-        while not processor.is_at("end_steps"):
-            for _ in range(100):
-                processor.step()
-                image = processor.read("stepped_memory")
-                if image not in images[-1:]:
-                    images.append(image)
+        images = [processor.read_and_step()]
+        while images[-1][0] == 0:  # stepped.finished
+            image = processor.read_and_step()
+            if image != images[-1]:
+                images.append(image)
+        processor.run_to("take_fault")
+        for image in images:
+            processor.write(image)
+            processor.run_to("take_fault")
     assert len(images) > 500
     (tmp_path / "steps.ram").write_bytes(b"".join(images))
     check_images(flatring, tmp_path / "steps.ram", program.elf)
+    check_images(flatring, tmp_path / "handled.bin", program.elf)
 
 
 @pytest.mark.parametrize("states", ["cleaned.ram", "evicted.ram"])

@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: MIT
 //
-// For test_stopped_writer.py, which steps from begin_steps() to end_steps() and copies
-// stepped_memory after each instruction. Writes all the events to lossless.ram beforehand.
+// For test_stopped_writer.py, which steps from begin_steps() on and copies `stepped` after each
+// instruction. Then it puts each copy back, and a fault handler streams it to handled.bin.
+// All the events go to lossless.ram beforehand.
 #include "board.hpp"
 #include "wrapping_workload.hpp"
 
+struct stepped_state {
+  volatile bool finished = false;
+  flatring::tracer<workload::small_config> trace;
+  flatring::storage<workload::small_config> memory = {};
+};
+
 extern "C" {
-flatring::storage<workload::small_config> stepped_memory;
+stepped_state stepped;
 [[gnu::noinline]] void begin_steps() { __asm__ volatile("nop" : : : "memory"); }
-[[gnu::noinline]] void end_steps() {
-  for (;;) __asm__ volatile("");  // one instruction, so that the test need not look at every step
-}
+[[gnu::noinline]] void take_fault() { __asm__ volatile("nop\n nop" : : : "memory"); }
 }
 
 int main() {
@@ -20,12 +25,17 @@ int main() {
   workload::log_rounds(lossless);
   board::file("lossless.ram")(&all, sizeof all);
 
-  static flatring::tracer<workload::small_config> trace;
   workload::port::ticks = 0;
-  trace.attach(stepped_memory, 1000);
+  stepped.trace.attach(stepped.memory, 1000);
   begin_steps();
-  workload::log_rounds(trace);
-  trace.freeze();
-  end_steps();
-  return 0;
+  workload::log_rounds(stepped.trace);
+  stepped.trace.freeze();
+  stepped.finished = true;
+
+  const board::file handled("handled.bin");
+  for (;;) {
+    take_fault();
+    stepped.trace.freeze();
+    flatring::stream<workload::small_config>().drain(stepped.trace, handled);
+  }
 }

@@ -275,7 +275,10 @@ void record_reader::finish_health() {
 }
 
 void record_reader::finish(std::optional<uint32_t> end_event) {
-  if (end_event && *end_event != next_event_) add_gap(*end_event - next_event_, context_.time);
+  // A fault in the middle of a write can leave the device's count up to a page behind.
+  if (end_event && next_event_ - *end_event > detail::max_page_bytes / detail::slot_bytes) {
+    add_gap(*end_event - next_event_, context_.time);
+  }
   if (header_.frozen != 0 && header_.losses[status::frozen] != 0 && !target_.runs.empty()) {
     target_.runs.back().partial = true;
   }

@@ -25,7 +25,9 @@ void stream_tally::count(const frame& item, stream_counts& counts) {
   counts.missing_frames += begins ? 0 : missing;
 
   const auto advance = [&](uint32_t first_event, uint32_t events) {
-    counts.lost_events += first_event - stream.next_event.value_or(first_event);
+    // A fault in the middle of a write can leave the device's count behind.
+    const uint32_t skipped = first_event - stream.next_event.value_or(first_event);
+    if (skipped <= INT32_MAX) counts.lost_events += skipped;
     counts.events += events;
     stream.next_event = first_event + events;
   };
