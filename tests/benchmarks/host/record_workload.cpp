@@ -63,7 +63,9 @@ bool register_rows(large_tracer& trace, std::string_view workload, uint32_t coun
 
 class event_source {
  public:
-  explicit event_source(small_tracer& trace) : trace_(trace) { describe_system(trace); }
+  explicit event_source(small_tracer& trace) : trace_(trace), pool_(trace.add_allocator("pool")) {
+    describe_system(trace);
+  }
 
   void dispatches(uint64_t count, uint64_t period, uint64_t length) {
     const flatring::kernel_dispatch work{
@@ -82,9 +84,8 @@ class event_source {
 
   // An allocation has a time here, but no length.
   void allocations(uint64_t count) {
-    const flatring::allocator pool = trace_.add_allocator("pool");
     for (uint64_t index = 0; index < count; ++index) {
-      trace_.log_allocation(pool, buffer_bytes, buffer_bytes * index, 1000 * index);
+      trace_.log_allocation(pool_, buffer_bytes, buffer_bytes * index, 1000 * index);
     }
   }
 
@@ -122,6 +123,7 @@ class event_source {
 
  private:
   small_tracer& trace_;
+  flatring::allocator pool_;
 };
 
 bool record_events(small_tracer& trace, std::string_view workload, uint32_t count) {

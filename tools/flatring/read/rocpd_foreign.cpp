@@ -77,7 +77,7 @@ class foreign_reader {
     }
     std::string list;
     for (const std::string_view label : wanted) {
-      list += "," + (present.contains(label) ? sql::quoted_name(label) : "NULL");
+      list += fmt::format(",{}", present.contains(label) ? sql::quoted_name(label) : "NULL");
     }
     found_events_ = found_events_ || wanted[0] == "start";
     uint64_t count = 0;

@@ -43,7 +43,7 @@ struct tensor_extras {
 // Of a row of region, kernel_dispatch, memory_copy, memory_allocate or sample.
 struct event_extras {
   uint64_t run = 0;
-  int32_t chain = -1;
+  int32_t chain = 0;
   int32_t instruction = -1;
   std::string_view kind;  // where the table does not tell
   delegate_id delegate;
@@ -131,7 +131,7 @@ void fields(auto& field, is<tensor_extras> auto& item) {
 
 void fields(auto& field, is<event_extras> auto& item) {
   field.always("run", item.run);
-  field("chain", item.chain, -1);
+  field("chain", item.chain);
   field("instruction", item.instruction, -1);
   field("kind", item.kind);
   field("delegate_id", item.delegate.number, -1);

@@ -25,6 +25,8 @@ struct column {
 struct table {
   std::string_view name;
   std::vector<column> columns;  // after id and guid
+  bool large = false;
+  size_t unwritten = 0;  // columns at the end that always have their defaults
 };
 
 column number(std::string_view name) { return {name}; }
@@ -50,6 +52,7 @@ std::vector<table> describe_tables() {
   const column end = big("end").required();
   const column size = number("size").required();
   const column extdata = json("extdata");
+  constexpr bool large = true;
   // clang-format off
   return {
       {"metadata", {text("tag").required(), text("value").required()}},
@@ -87,16 +90,20 @@ std::vector<table> describe_tables() {
       {"track", {node, key("pid", "info_process"), thread, name, extdata}},
       {"event",
        {key("category_id", "string"), number("stack_id"), number("parent_stack_id"),
-        number("correlation_id"), json("call_stack"), json("line_info"), extdata}},
+        number("correlation_id"), json("call_stack"), json("line_info"), extdata},
+       large, 3},
       {"arg",
        {event.required(), number("position").required(), text("type").required(),
-        text("name").required(), text("value"), extdata}},
+        text("name").required(), text("value"), extdata},
+       large, 1},
       {"pmc_event",
        {event, key("pmc_id", "info_pmc").required().listed_earlier(),
-        {"value", "REAL DEFAULT 0.0"}, {"extdata", R"(JSONB DEFAULT "{}")"}}},
-      {"region", {node, process, thread.required(), start, end, name.required(), event, extdata}},
+        {"value", "REAL DEFAULT 0.0"}, {"extdata", R"(JSONB DEFAULT "{}")"}},
+       large},
+      {"region", {node, process, thread.required(), start, end, name.required(), event, extdata},
+       large},
       {"sample",
-       {key("track_id", "track").required(), big("timestamp").required(), event, extdata}},
+       {key("track_id", "track").required(), big("timestamp").required(), event, extdata}, large},
       {"kernel_dispatch",
        {node, process, thread, agent.required(), key("kernel_id", "info_kernel_symbol").required(),
         number("dispatch_id").required(), queue.required(), stream.required(), start, end,
@@ -104,15 +111,18 @@ std::vector<table> describe_tables() {
         number("workgroup_size_x").required(), number("workgroup_size_y").required(),
         number("workgroup_size_z").required(), number("grid_size_x").required(),
         number("grid_size_y").required(), number("grid_size_z").required(), region_name, event,
-        extdata}},
+        extdata},
+       large},
       {"memory_copy",
        {node, process, thread, start, end, name.required(), key("dst_agent_id", "info_agent"),
         number("dst_address"), key("src_agent_id", "info_agent"), number("src_address"), size,
-        queue, stream.listed_earlier(), region_name, event, extdata}},
+        queue, stream.listed_earlier(), region_name, event, extdata},
+       large},
       {"memory_allocate",
        {node, process, thread, agent, choice("type", "'ALLOC', 'FREE', 'REALLOC', 'RECLAIM'"),
         choice("level", "'REAL', 'VIRTUAL', 'SCRATCH'"), start, end, number("address"), size,
-        queue, stream.listed_earlier(), event, extdata}},
+        queue, stream.listed_earlier(), event, extdata},
+       large},
   };
   // clang-format on
 }
@@ -131,8 +141,20 @@ std::string create_table(const table& described, std::string_view guid) {
     body += fmt::format(",\n  FOREIGN KEY ({}) REFERENCES {} (id) ON UPDATE CASCADE", item->name,
                         table_name(item->target, guid));
   }
-  return fmt::format("CREATE TABLE {0} (\n  {1}\n);\nCREATE VIEW rocpd_{2} AS SELECT * FROM {0};\n",
-                     table_name(described.name, guid), body, described.name);
+  return fmt::format("CREATE TABLE {} (\n  {}\n)", table_name(described.name, guid), body);
+}
+
+std::string create_bare_table(const table& described, std::string_view guid) {
+  std::string body = fmt::format("id INTEGER PRIMARY KEY, guid DEFAULT '{}'", guid);
+  for (size_t index = 0; index < described.columns.size() - described.unwritten; ++index) {
+    body += fmt::format(", \"{}\"", described.columns[index].name);
+  }
+  return fmt::format("CREATE TABLE {} ({})", table_name(described.name, guid), body);
+}
+
+const std::vector<table>& all_tables() {
+  static const std::vector<table> tables = describe_tables();
+  return tables;
 }
 
 }  // namespace
@@ -141,15 +163,37 @@ std::string table_name(std::string_view table, std::string_view guid) {
   return fmt::format("rocpd_{}_{}", table, guid);
 }
 
-std::string table_statements(std::string_view guid) {
-  static const std::vector<table> tables = describe_tables();
+std::string opening_statements(std::string_view guid) {
   std::string statements;
-  for (const table& described : tables) statements += create_table(described, guid);
+  for (const table& described : all_tables()) {
+    statements += fmt::format(
+        "{};\nCREATE VIEW rocpd_{} AS SELECT * FROM {};\n",
+        described.large ? create_bare_table(described, guid) : create_table(described, guid),
+        described.name, table_name(described.name, guid));
+  }
   return statements + fmt::format(
                           "INSERT INTO {0} (tag, value) VALUES ('schema_version', '3.0.0'), "
                           "('schema_version_major', '3'), ('schema_version_minor', '0'), "
                           "('schema_version_patch', '0'), ('uuid', '_{1}'), ('guid', '{1}');",
                           table_name("metadata", guid), guid);
+}
+
+// This is SQLite's procedure for a change of schema that leaves the stored rows as they are. A row
+// reads the defaults for the columns that it lacks, as after ALTER TABLE ADD COLUMN.
+std::string closing_statements(std::string_view guid) {
+  std::string statements = "PRAGMA writable_schema = ON;\n";
+  for (const table& described : all_tables()) {
+    if (!described.large) continue;
+    std::string literal;
+    for (const char character : create_table(described, guid)) {
+      literal.append(character == '\'' ? 2 : 1, character);
+    }
+    statements += fmt::format(
+        "INSERT INTO sqlite_sequence SELECT '{0}', id FROM {0} ORDER BY id DESC LIMIT 1;\n"
+        "UPDATE sqlite_master SET sql = '{1}' WHERE name = '{0}';\n",
+        table_name(described.name, guid), literal);
+  }
+  return statements + "PRAGMA writable_schema = RESET;";
 }
 
 }  // namespace flatring::host::rocpd

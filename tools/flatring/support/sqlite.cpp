@@ -61,6 +61,7 @@ database::~database() = default;
 database database::create(const std::filesystem::path& path) {
   database output(path.empty() ? "" : uri_of(path),
                   SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI);
+  sqlite3_db_config(output.handle(), SQLITE_DBCONFIG_DEFENSIVE, 0, nullptr);  // on, in some builds
   output.execute("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF");
   if (path.empty()) output.execute("PRAGMA cache_size = -262144");  // in KiB
   return output;

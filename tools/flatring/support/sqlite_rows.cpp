@@ -102,7 +102,7 @@ void insert_rows(database& target, std::string_view table, std::string_view colu
   std::string fed;
   for (const std::string_view column : split_words(columns)) {
     const size_t equals = column.find('=');
-    const std::string name = "," + quoted_name(column.substr(0, equals));
+    const std::string name = fmt::format(",{}", quoted_name(column.substr(0, equals)));
     names += name;
     if (equals == std::string_view::npos) {
       values += name;

@@ -7,6 +7,7 @@
 
 #include "schemas/rocpd.hpp"
 #include "write/rocpd_events.hpp"
+#include "write/rocpd_placement.hpp"
 
 namespace flatring::host {
 namespace {
@@ -37,13 +38,12 @@ void write_rocpd(sql::database& target, const timeline& axis, size_t first, size
   if (events > 50'000) target.execute("PRAGMA page_size = 32768");
 
   rocpd::output output{target, guid_of(traces, first), progress("Writing the database", events)};
-  target.execute("PRAGMA ignore_check_constraints = ON; BEGIN;" +
-                 rocpd::table_statements(output.guid) + rocpd::view_statements());
+  target.execute("BEGIN;" + rocpd::opening_statements(output.guid) + rocpd::view_statements());
   for (size_t index = first; rows && index < first + count; ++index) {
     rocpd::write_trace(output, axis, index);
   }
   output.shared.write(target, output.guid);
-  target.execute("COMMIT");
+  target.execute(rocpd::closing_statements(output.guid) + "COMMIT");
 }
 
 std::vector<std::string> rocpd_time_warnings(const timeline& axis) {
@@ -57,7 +57,7 @@ std::vector<std::string> rocpd_time_warnings(const timeline& axis) {
   for (size_t index = 0; index < axis.traces().size(); ++index) {
     const std::vector<event>& events = axis.traces()[index].events;
     for (size_t position = 0; position < events.size(); ++position) {
-      if (events[position].given_times)
+      if (rocpd::may_be_off_axis(axis.traces()[index], events[position]))
         ++counts[static_cast<size_t>(axis.of(index, position).place)];
     }
   }

@@ -66,7 +66,7 @@ process_catalog::process_catalog(catalog& shared, const trace& source)
     : shared_(shared),
       source_(source),
       system_(source.system),
-      extdata_(source.strings),
+      extdata_(source),
       process_(shared.processes_.size() + 1),
       strings_(source.strings.size()) {
   const std::string host = valid_utf8(name_or(system_.node_name, "node", system_.node_id));

@@ -31,7 +31,7 @@ class trace_writer {
         rows_(target.shared, source_),
         tree_(nest(axis, trace_index)),
         stand_ins_(place_off_axis(axis, trace_index)),
-        extdata_(source_.strings),
+        extdata_(source_),
         owner_(fmt::format("nid={} pid={} tid event_id extdata start end ", rows_.node(),
                            rows_.process())) {}
 
@@ -104,8 +104,7 @@ class trace_writer {
     const interval recorded = axis_.of(trace_index_, position);
     const interval time = place(position, recorded);
     row.set(rows_.thread(item.task), event_id(position),
-            extdata_.encode(extras_of(source_, item, recorded, usual)), time.start, time.end,
-            others...);
+            extdata_.encode_event(item, recorded, usual), time.start, time.end, others...);
   }
 
   // perfxpert reads a copy's direction from its category.
@@ -226,7 +225,7 @@ class trace_writer {
              const interval recorded = axis_.of(trace_index_, position);
              row.set(rows_.track(track, item.task, rows_.label_of(item)),
                      place(position, recorded).start, event_id(position),
-                     extdata_.encode(extras_of(source_, item, recorded, event_kind::instant)));
+                     extdata_.encode_event(item, recorded, event_kind::instant));
            });
   }
 

@@ -2,6 +2,7 @@
 #include "write/rocpd_extdata.hpp"
 
 #include <cstring>
+#include <tuple>
 
 namespace flatring::host::rocpd {
 namespace {
@@ -29,7 +30,11 @@ void add_value(event_extras& extras, const value_detail& value) {
   }
 }
 
-}  // namespace
+bool has_empty_annotation(const trace& source, const event& item) {
+  const annotation* notes = annotation_of(source, item);
+  return notes != nullptr && notes->category == 0 && notes->correlation == 0 &&
+         notes->arguments.empty();
+}
 
 event_extras extras_of(const trace& source, const event& item, const interval& time,
                        event_kind usual) {
@@ -39,15 +44,14 @@ event_extras extras_of(const trace& source, const event& item, const interval& t
   extras.instruction = item.instruction;
   if (item.kind != usual) extras.kind = event_kind_names[static_cast<size_t>(item.kind)];
   extras.unnamed = item.name == 0;
+  extras.annotated = has_empty_annotation(source, item);
   extras.untimed = !item.timed;
   extras.given_times = item.given_times;
   extras.crosses_gap = item.crosses_gap;
   if (time.place != placement::on_axis) extras.off_axis = {time.start, time.end};
   extras.foreign_ticks = time.place == placement::foreign_ticks;
   if (item.detail == no_detail) return extras;
-  if (const annotation* notes = annotation_of(source, item)) {
-    extras.annotated = notes->category == 0 && notes->correlation == 0 && notes->arguments.empty();
-  } else if (item.kind == event_kind::delegate || item.kind == event_kind::open_span) {
+  if (item.kind == event_kind::delegate || item.kind == event_kind::open_span) {
     extras.delegate = source.delegates[item.detail].id;
     extras.metadata = source.delegates[item.detail].metadata;
   } else if (item.kind == event_kind::allocation || item.kind == event_kind::deallocation) {
@@ -56,6 +60,26 @@ event_extras extras_of(const trace& source, const event& item, const interval& t
     add_value(extras, source.values[item.detail]);
   }
   return extras;
+}
+
+auto common_fields(const event& item) {
+  return std::tuple(item.run, item.instruction, item.chain, item.kind, item.name == 0,
+                    bool{item.timed}, bool{item.given_times}, bool{item.crosses_gap});
+}
+
+}  // namespace
+
+// Regions, dispatches and copies mostly have the extdata of the one before.
+std::string_view extdata_writer::encode_event(const event& item, const interval& time,
+                                              event_kind usual) {
+  const bool plain = !has_empty_annotation(source_, item) && time.place == placement::on_axis &&
+                     item.kind == usual && item.kind != event_kind::allocation &&
+                     item.kind != event_kind::deallocation;
+  if (!plain || last_event_ == nullptr || common_fields(*last_event_) != common_fields(item)) {
+    encode(extras_of(source_, item, time, usual));
+    if (plain) last_event_ = &item;
+  }
+  return {space_.data(), size_};
 }
 
 trace_extras extras_of(const timeline& axis, size_t trace_index) {

@@ -11,6 +11,11 @@
 
 namespace flatring::host::rocpd {
 
+inline bool may_be_off_axis(const trace& source, const event& item) {
+  return (item.kind == event_kind::delegate && item.given_times) ||
+         (item.kind == event_kind::dispatch && clock_owner(source, item) != nullptr);
+}
+
 // Times for the events that are off the axis, by position. They begin with the span that they were
 // logged in: bare durations end to end, the others at their true distances from each other. Ticks
 // of an unknown clock get no duration, lest a query add them to others.
@@ -24,7 +29,7 @@ inline std::unordered_map<uint32_t, interval> place_off_axis(const timeline& axi
   std::unordered_map<uint32_t, group> groups;
   std::unordered_map<uint32_t, interval> times;
   for (uint32_t position = 0; position < events.size(); ++position) {
-    if (!events[position].given_times) continue;
+    if (!may_be_off_axis(axis.traces()[trace_index], events[position])) continue;
     interval time = axis.of(trace_index, position);
     if (time.place == placement::on_axis) continue;
     group& others = groups[axis.logged_in(trace_index, position)];
