@@ -96,5 +96,4 @@ def test_diff_names_the_slowed_kernel(flatring, demo, trace_of):
     report = flatring.json(
         "diff", base, trace_of("keyword_spotter_slow"), "--fail-over", "5%", code=1
     )
-    blamed = str(report["gate"])
-    assert [name for name in spotter_model.LAYERS if name in blamed] == ["pointwise_2"]
+    assert [row["name"] for row in report["operators"] if row["over_limit"]] == ["pointwise_2"]
