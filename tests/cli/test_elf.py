@@ -44,6 +44,12 @@ def test_r32_elf_of_another_build_is_refused_with_both_ids(ring, elf, build_id, 
     assert build_id in result.stderr
 
 
+def test_r32_etdump_of_another_build_is_refused_too(elf, build_id, subjects, flatring):
+    message = flatring("summary", subjects / "trace.etdp", "--elf", elf, code=2).stderr
+    assert "a1a2a3a4" in message
+    assert build_id in message
+
+
 def test_r32_without_the_elf_times_ids_and_the_build_id_show(ring, subjects, flatring):
     def unnamed(events):
         return [{key: value for key, value in event.items() if key != "name"} for event in events]

@@ -73,6 +73,34 @@ def test_binary_dumps_on_a_console_are_all_read(content, save, flatring):
     assert "reading 2 of these 2 traces" in flatring("events", path).stderr
 
 
+@pytest.fixture
+def stream(build):
+    return subprocess.check_output([build / "tests/cli/streams", "clock_changes"])
+
+
+@pytest.mark.parametrize("form", ["xxd", "base64", "esp-hex"])
+def test_stream_is_read_from_a_text_form(form, stream, spell, save, flatring):
+    expected = flatring.events(save(stream, "binary"))
+    assert flatring.events(save(spell(form, stream))) == expected != []
+
+
+def test_stream_after_a_ring_is_read_unless_they_share_a_memory(stream, content, save, flatring):
+    sent = save(content("trace.ram") + b"boot\r\n" + stream)
+    assert "reading 2 of these 2 traces" in flatring("events", sent).stderr
+    copied = save(content("trace.ram") + bytes(16) + stream)
+    assert "may be stale" in flatring("events", copied, code=2).stderr
+
+
+@pytest.mark.parametrize("suffix", [".etdp", ".db"])
+def test_traces_exported_together_are_read_together(suffix, subjects, flatring, tmp_path):
+    merged = tmp_path / f"merged{suffix}"
+    flatring("export", subjects / "trace.ram", subjects / "other.ram", "-o", merged)
+    result = flatring("events", merged, "--json")
+    assert "--pick" not in result.stderr
+    assert result.stdout.count('"conv2d"') == 5 * 16
+    assert flatring("events", merged, "--json", "--pick", 2).stdout.count('"conv2d"') == 2 * 16
+
+
 @pytest.mark.parametrize("pick", ["0", "2", "-1", "1,", "one", "9" * 30])
 def test_pick_must_name_a_trace(pick, subjects, flatring):
     path = subjects / "trace.ram"
@@ -93,6 +121,19 @@ def test_lost_line_of_a_ram_image_invents_no_event(form, content, spell, save, f
             losses += 1
             assert "lacks a part" in flatring("events", path, "--strict", code=1).stderr
     assert losses > 10
+
+
+@pytest.mark.parametrize("form", ["esp-hex", "base64"])
+def test_lost_line_without_an_address_costs_the_rest_of_a_full_ring(
+    form, scenario, spell, save, flatring, tmp_path
+):
+    scenario("sample_ring", "full.ram", 12, "frozen")
+    whole = essence(flatring.events(tmp_path / "full.ram"))
+    lines = spell(form, (tmp_path / "full.ram").read_bytes()).splitlines(keepends=True)
+    for lost in range(len(lines) // 3, len(lines) - 1, len(lines) // 20):
+        path = save("".join(lines[:lost] + lines[lost + 1 :]))
+        assert essence(flatring.events(path)) < whole, lost
+        assert "seems to have lost lines" in flatring("events", path, "--strict", code=1).stderr
 
 
 def test_listing_that_lost_the_header_says_so(content, spell, save, flatring):

@@ -65,7 +65,7 @@ class array_reader : public form_reader {
     for (const element& item : elements_) {
       width = std::max<size_t>(width, item.width);
     }
-    dump content{"an array", line_, {}, {}, {}, {}};
+    dump content{"an array", line_, {}, {}, {}, {}, true};
     for (const element& item : elements_) {
       results_.imply(uint64_t{item.count - 1} * width, line_);
       for (uint32_t copy = 0; copy < item.count; ++copy) {

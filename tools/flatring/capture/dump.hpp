@@ -19,6 +19,7 @@ struct dump {
   byte_buffer bytes;
   std::vector<byte_range> holes;       // in order; the text lacks these bytes, and they read as 0
   std::optional<byte_buffer> tensors;  // the debug buffer that an Arm runner printed with it
+  bool may_shift = false;              // a lost line leaves no hole: it moves all that follows
 };
 
 // A few characters (`*`, `<repeats>`, a jump in address) can stand for any number of bytes.

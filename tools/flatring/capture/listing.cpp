@@ -192,7 +192,8 @@ void listing::finish(row_layout layout, dump_list& results) {
   settle_group_order();
   const bool always_hex = layout == row_layout::debugger || layout == row_layout::record;
   const std::optional<uint64_t> radix = always_hex ? 16 : address_radix();
-  if (!radix) return results.add({"hex rows", rows_.front().line, {}, std::move(bytes_), {}, {}});
+  if (!radix)
+    return results.add({"hex rows", rows_.front().line, {}, std::move(bytes_), {}, {}, true});
 
   assembler dumps(layout == row_layout::record ? "hex records" : "a memory listing", results);
   for (const stored_row& item : rows_) {

@@ -125,6 +125,7 @@ class dumps_by_prefix {
     State& state = open_.emplace_front(entry{shape, {}}).state;
     state.content.form = form;
     state.content.line = line;
+    state.content.may_shift = true;
     return state;
   }
 

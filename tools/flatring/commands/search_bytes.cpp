@@ -2,6 +2,7 @@
 #include "commands/search_bytes.hpp"
 
 #include <algorithm>
+#include <flatring/format/image.hpp>
 #include <span>
 #include <utility>
 
@@ -104,6 +105,7 @@ class searcher {
           }
           spend_patience(range);
           traces = read_etdump_traces(input_.bytes.subspan(range.offset), tensors);
+          if (traces.size() == 1) check_build(traces.front().build_id);
           return std::move(traces.front());
         }).content != nullptr;
     for (size_t index = 1; index < traces.size(); ++index) {
@@ -111,6 +113,13 @@ class searcher {
     }
     ++rivals_;
     return readable;
+  }
+
+  // An ETDump needs no ELF file, but whoever gives one means the two to match.
+  void check_build(byte_view id) const {
+    if (!is_other_build(id, options_.firmware)) return;
+    throw error("it is from build {}, but the ELF file is build {}; leave --elf out", to_hex(id),
+                to_hex(options_.firmware->build_id));
   }
 
   void find_rings(byte_range stretch) {
@@ -121,13 +130,32 @@ class searcher {
           fmt::format("ring at {:#x}, {}", ring.address, describe_build(ring.build_id));
       finding& added = attempt(kind, range, [&] {
         spend_patience(range);
-        return read_image(input_.bytes, range.offset, input_.holes(), options_.firmware);
+        return read_ring(range);
       });
       added.other_build = is_other_build(ring.build_id, options_.firmware);
       if (!added.other_build) ++rivals_;
       in_memory_ = true;
       last_ring_ = added.range;
     }
+  }
+
+  trace read_ring(byte_range range) const {
+    trace ring = read_image(input_.bytes, range.offset, input_.holes(), options_.firmware);
+    if (input_.decoded == nullptr || !input_.decoded->may_shift) return ring;
+    // A lost line shows only in the page after it, whose header has moved.
+    uint64_t moved = input_.bytes.size();
+    for (const damage& item : ring.health.damaged) moved = std::min(moved, item.offset);
+    if (moved == input_.bytes.size() && present_size(range) == range.size) return ring;
+    if (moved != input_.bytes.size()) {
+      const uint64_t end_of_header = range.offset + sizeof(detail::image_header);
+      const uint64_t trusted =
+          std::max(moved, end_of_header + detail::max_page_bytes) - detail::max_page_bytes;
+      ring = read_image(input_.bytes.first(trusted), range.offset, {}, options_.firmware);
+    }
+    ring.health.warnings.emplace_back(
+        "The dump seems to have lost lines, and its rows have no addresses to say where: the "
+        "newest events and the names may be wrong. Print it through flatring::text_sink.");
+    return ring;
   }
 
   void add_streams() {
