@@ -4,9 +4,13 @@
 import re
 
 import pytest
-from span_script import GIGAHERTZ, by_name, prose, table_row
-from span_script import script_fixture as script_fixture
-
+from span_script import (
+    GIGAHERTZ,
+    by_name,
+    prose,
+    script_fixture,  # noqa: F401
+    table_row,
+)
 
 MEGAHERTZ = 10**6
 

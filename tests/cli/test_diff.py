@@ -4,9 +4,12 @@
 import random
 
 import pytest
-from span_script import GIGAHERTZ, by_name, table_row
-from span_script import script_fixture as script_fixture
-
+from span_script import (
+    GIGAHERTZ,
+    by_name,
+    script_fixture,  # noqa: F401
+    table_row,
+)
 
 LAYERS = [("conv", 40_000), ("conv", 30_000), ("pool", 2000), ("softmax", 1000)]
 

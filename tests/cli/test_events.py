@@ -20,9 +20,17 @@ def test_each_kind_of_span_has_its_keys(flatring, capture):
     copied = only(events, name="copied")
     start = copied["start"]
     assert copied == {
-        **{"kind": "span", "run": 1, "run_name": "Execute", "bundled_input": 2, "name": "copied"},
-        **{"chain": 0, "instruction": 2, "start": start, "end": start + 10},
-        **{"start_ns": start * 1000, "end_ns": (start + 10) * 1000},
+        "kind": "span",
+        "run": 1,
+        "run_name": "Execute",
+        "bundled_input": 2,
+        "name": "copied",
+        "chain": 0,
+        "instruction": 2,
+        "start": start,
+        "end": start + 10,
+        "start_ns": start * 1000,
+        "end_ns": (start + 10) * 1000,
     }
     assert only(events, kind="span", delegate_id="fused")["metadata"] == "00ff"
     assert not {"name", "metadata", "other_clock"} & set(only(events, delegate_id=5))
@@ -43,8 +51,12 @@ def test_values_memory_and_counters_have_their_keys(flatring, capture):
     assert only(events, kind="value", delegate_id="fused")["value"] is True
     assert only(events, kind="value", instruction=2)["tensors"] == [
         {
-            **{"dtype": "int8", "sizes": [2, 3], "strides": [1, 2]},
-            **{"scale": 0.5, "zero_point": -1, "data": "010203040506"},
+            "dtype": "int8",
+            "sizes": [2, 3],
+            "strides": [1, 2],
+            "scale": 0.5,
+            "zero_point": -1,
+            "data": "010203040506",
         }
     ]
     (dropped,) = only(events, kind="value", output=True)["tensors"]

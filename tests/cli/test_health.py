@@ -2,9 +2,11 @@
 """What the summary says about losses, gaps and dead clocks."""
 
 import pytest
-from span_script import by_name, prose
-from span_script import script_fixture as script_fixture
-
+from span_script import (
+    by_name,
+    prose,
+    script_fixture,  # noqa: F401
+)
 
 INT8 = 1
 NO_DTYPE = 9
@@ -35,6 +37,13 @@ def test_the_suggested_tensor_ring_holds_every_tensor(flatring, script, mode):
 
     assert record(mode)["traces"][0]["needed_tensor_bytes"] == 256
     assert record("drop")["health"]["warnings"] == []  # its tensor ring has those 256 bytes
+
+
+def test_digests_without_a_tensor_ring_are_no_fault(flatring, script):
+    capture = script(mode="digest").do("tensor", 100, INT8).span("op", 5).save()
+    report = flatring.json("summary", capture)
+    assert report["health"]["warnings"] == []
+    assert report["traces"][0]["losses"] == {"no_tensor_memory": 1}
 
 
 @pytest.mark.parametrize("with_other_events", [False, True])

@@ -5,15 +5,17 @@ import random
 from collections import Counter, namedtuple
 
 import pytest
-from span_script import INTERRUPT, by_name
-from span_script import script_fixture as script_fixture
-
+from span_script import (
+    INTERRUPT,
+    by_name,
+    script_fixture,  # noqa: F401
+)
 
 Span = namedtuple("Span", "name task start end")
 
 
 def record_random_spans(core, chance, overlap):
-    """Tasks switch and interrupts nest at random. Returns the spans in the order that they ended."""
+    """Tasks switch and interrupts nest at random. Returns the spans as they ended."""
     spans = []
     open_spans = {0: [], 1: [], INTERRUPT: []}
 

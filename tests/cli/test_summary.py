@@ -5,8 +5,14 @@ import random
 import statistics
 
 import pytest
-from span_script import GIGAHERTZ, NOW, by_name, prose, table_row
-from span_script import script_fixture as script_fixture
+from span_script import (
+    GIGAHERTZ,
+    NOW,
+    by_name,
+    prose,
+    script_fixture,  # noqa: F401
+    table_row,
+)
 
 
 def test_r08_a_wrapper_and_its_kernel_are_not_added(flatring, script):
@@ -45,8 +51,16 @@ def test_percentiles_and_spread_across_runs(flatring, script):
         }
     )
     assert row == {
-        **{"name": "conv", "count": 200, "total": 20100, "self": 20100, "mean": 100.5},
-        **{"min": 1, "p50": 100, "p90": 180, "p99": 198, "max": 200},
+        "name": "conv",
+        "count": 200,
+        "total": 20100,
+        "self": 20100,
+        "mean": 100.5,
+        "min": 1,
+        "p50": 100,
+        "p90": 180,
+        "p99": 198,
+        "max": 200,
     }
 
 

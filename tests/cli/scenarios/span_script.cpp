@@ -3,7 +3,7 @@
 // Records what a script on standard input says, on a clock that only the script moves, and writes
 // the RAM image. span_script.py writes the scripts.
 //
-// Usage: span_script FILE drop|overwrite|bare EVENT_BYTES CLOCK_HZ
+// Usage: span_script FILE drop|overwrite|bare|digest EVENT_BYTES CLOCK_HZ
 #include <cinttypes>
 #include <cstdio>
 #include <flatring/flatring.hpp>
@@ -20,11 +20,12 @@ struct scripted_port {
   static void unlock(int /*before*/) noexcept {}
 };
 
-template <flatring::when_full Overflow, size_t TensorBytes>
+template <flatring::when_full Overflow, size_t TensorBytes, bool Digests = false>
 struct config : flatring::default_config {
   using port = scripted_port;
   static constexpr auto overflow = Overflow;
   static constexpr size_t tensor_bytes = TensorBytes;
+  static constexpr bool tensor_digests = Digests;
   static constexpr size_t max_names = 64;
   static constexpr size_t max_descriptions = 8;
   static constexpr size_t max_open_spans = 4;
@@ -156,9 +157,9 @@ class player {
   std::vector<flatring::argument> counters_;
 };
 
-template <flatring::when_full Overflow, size_t TensorBytes>
+template <class Config>
 int play(char** arguments) {
-  player<config<Overflow, TensorBytes>> script;
+  player<Config> script;
   return script.record(arguments[1], std::stoul(arguments[3]), std::stoull(arguments[4])) ? 0 : 1;
 }
 
@@ -168,7 +169,8 @@ int main(int count, char** arguments) {
   using flatring::when_full;
   if (count != 5) return 2;
   const std::string mode = arguments[2];
-  if (mode == "drop") return play<when_full::drop_newest, 256>(arguments);
-  if (mode == "overwrite") return play<when_full::overwrite_oldest, 96>(arguments);
-  return play<when_full::drop_newest, 0>(arguments);
+  if (mode == "drop") return play<config<when_full::drop_newest, 256>>(arguments);
+  if (mode == "overwrite") return play<config<when_full::overwrite_oldest, 96>>(arguments);
+  if (mode == "digest") return play<config<when_full::drop_newest, 0, true>>(arguments);
+  return play<config<when_full::drop_newest, 0>>(arguments);
 }

@@ -67,10 +67,25 @@ std::string ring_size(uint64_t bytes) {
   return bytes == 0 ? "" : fmt::format("; this one has {}", bytes);
 }
 
-void add_losses(std::vector<std::string>& sentences, const trace_health& health) {
+// Digests and no tensor ring is a set-up that people choose, so it needs no fix.
+bool keeps_only_digests(const trace& source) {
+  if (count_of(source.health, status::no_tensor_memory) == 0) return false;
+  bool any = false;
+  for (const value_detail& value : source.values) {
+    for (const tensor& item : value.tensors) {
+      if (item.contents != tensor_contents::whole && !item.digest) return false;
+      any |= item.digest.has_value();
+    }
+  }
+  return any;
+}
+
+void add_losses(std::vector<std::string>& sentences, const trace_health& health,
+                bool only_digests) {
   for (size_t reason = 1; reason < explanations.size(); ++reason) {
     const uint64_t count = health.counts[reason];
     if (count == 0) continue;
+    if (only_digests && static_cast<status>(reason) == status::no_tensor_memory) continue;
     const explanation& text = explanations[reason];
     sentences.push_back(fmt::format(
         "{}{} {} {} ({}). {}", stopped_counting(count) ? "At least " : "",
@@ -176,8 +191,9 @@ uint64_t needed_tensor_bytes(const trace& source) {
 std::vector<std::string> health_sentences(const trace& source) {
   const trace_health& health = source.health;
   std::vector<std::string> sentences;
-  add_losses(sentences, health);
-  add_tensors(sentences, source);
+  const bool only_digests = keeps_only_digests(source);
+  add_losses(sentences, health, only_digests);
+  if (!only_digests) add_tensors(sentences, source);
   add_list(sentences, health.gaps, "gaps", describe_gap);
   add_list(sentences, health.damaged, "damaged stretches", describe_damage);
   if (clock_is_dead(source)) {
