@@ -24,6 +24,7 @@ struct lane_owner {
   uint32_t queue = 0;
   placement place = placement::on_axis;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the comparison with 0 is the compiler's own
   auto operator<=>(const lane_owner&) const = default;
   bool nests() const { return kind == owner_kind::task && place == placement::on_axis; }
 };

@@ -20,6 +20,7 @@ struct tensor_site {
   std::string delegate_text;
   bool program_output = false;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the comparison with 0 is the compiler's own
   auto operator<=>(const tensor_site&) const = default;
   // A runtime logs its outputs after all instructions, with instruction 0 or none.
   bool is_bare_output() const { return program_output && instruction <= 0 && !has_delegate(); }
