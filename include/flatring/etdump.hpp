@@ -76,10 +76,12 @@ class etdump_writer {
   template <class Sink>
   FLATRING_DETAIL_INLINE bool send(unsigned first, unsigned last, Sink& sink) noexcept {
     if constexpr (detail::enabled) {
-      return transcriber_.write(first, last, flatbuffer::sink::of(sink));
-    } else {
-      return true;
+      const auto output = flatbuffer::sink::of(sink);
+      for (; first != last; ++first) {
+        if (!transcriber_.pass(first, &output)) return false;
+      }
     }
+    return true;
   }
 
   FLATRING_DETAIL_INLINE etdump_result result(bool written) const noexcept {

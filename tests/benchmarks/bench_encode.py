@@ -8,6 +8,7 @@ from firmware import Context, expect
 
 LOGGED = 10_000
 NAMES = 16
+STACKS = ("span_stack", "mixed_stack")
 
 
 def run_encoder(context: Context, level: str) -> tuple[dict[str, float], int]:
@@ -38,8 +39,8 @@ def measure(context: Context) -> dict[str, float]:
         "encode_insns": round(fast["insns"] / spans, 2),
         "encode_insns_os": round(small["insns"] / spans, 2),
         "etdump_span_bytes": round(fast["bytes"] / spans, 2),
-        "encode_stack_bytes": max(fast["span_stack"], fast["mixed_stack"]),
-        "encode_stack_bytes_os": max(small["span_stack"], small["mixed_stack"]),
+        "encode_stack_bytes": max(fast[key] for key in STACKS),
+        "encode_stack_bytes_os": max(small[key] for key in STACKS),
         "etdump_flash_bytes": flash,
         "etdump_encoder_flash_bytes": flash - recording,
     }

@@ -9,6 +9,13 @@
 
 namespace flatring::detail::etdump {
 
+// A config may set etdump_name_slots. Each takes six bytes of stack.
+template <class Config, class = void>
+inline constexpr size_t name_slots_of = 18;
+template <class Config>
+inline constexpr size_t name_slots_of<Config, decltype(void(Config::etdump_name_slots))> =
+    Config::etdump_name_slots;
+
 // A hash table from a name to an offset. It forgets a name rather than grow.
 template <size_t Slots>
 class name_offsets {
@@ -48,13 +55,19 @@ class name_offsets {
 template <size_t Slots>
 class name_writer : public table_writer {
  protected:
-  FLATRING_DETAIL_INLINE name_writer(const snapshot_view& view, bool mend) noexcept
-      : view_(view), mend_(mend) {}
+  // Writes the tables that only the exact mode has. Null in the other.
+  using exact_writer = void (*)(table_writer&, const slot* record);
+
+  FLATRING_DETAIL_INLINE name_writer(const snapshot_view& view, exact_writer exact) noexcept
+      : view_(view), exact_(exact) {}
 
   FLATRING_DETAIL_INLINE const snapshot_view& view() const noexcept { return view_; }
 
   // True where the tables are to suit the Inspector.
-  FLATRING_DETAIL_INLINE bool mends() const noexcept { return mend_; }
+  FLATRING_DETAIL_INLINE bool mends() const noexcept { return exact_ == nullptr; }
+  FLATRING_DETAIL_INLINE void write_only_if_exact(const slot* record) noexcept {
+    exact_(*this, record);
+  }
 
   FLATRING_DETAIL_INLINE void forget_names() noexcept { known_.clear(); }
 
@@ -67,7 +80,7 @@ class name_writer : public table_writer {
 
   // How much of the text the tables show.
   FLATRING_DETAIL_INLINE size_t shown_length(const char* text) const noexcept {
-    return text_length(text, mend_);
+    return text_length(text, mends());
   }
 
  private:
@@ -83,7 +96,7 @@ class name_writer : public table_writer {
   }
 
   const snapshot_view& view_;
-  bool mend_;
+  exact_writer exact_;
   name_offsets<Slots> known_;
 };
 

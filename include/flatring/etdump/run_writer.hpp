@@ -18,9 +18,8 @@ struct changes {
 struct progress {
   page_header context;
   changes changed;
-  uint32_t next_event;
   uint32_t run_outputs;
-  struct alignas(4) {
+  struct {
     bool began;  // its own record has been seen
     bool is_partial;
     bool has_values;
@@ -28,6 +27,10 @@ struct progress {
   bool any_events;
   bool any_values;   // in an earlier run that kept its name
   bool any_outputs;  // in that run
+
+  FLATRING_DETAIL_INLINE uint32_t next_event() const noexcept {
+    return context.first_event + context.events;
+  }
 };
 
 template <size_t NameSlots>
@@ -38,12 +41,13 @@ class run_writer : public name_writer<NameSlots> {
   FLATRING_DETAIL_INLINE progress& now() noexcept { return now_; }
   FLATRING_DETAIL_INLINE const progress& now() const noexcept { return now_; }
 
-  // The Inspector cannot print a run, or a file, that has no rows; outputs are not rows.
+  // To the Inspector, outputs are not rows.
   FLATRING_DETAIL_OUTLINE void close_run(bool needs_a_row) noexcept {
     table_writer& out = *this;
     if ((needs_a_row || now_.run.has_values) && out.run_events() == now_.run_outputs &&
         this->mends()) {
-      add_empty_span();
+      out.empty_span();
+      out.entry(supplement_tag::stand_in, nullptr, 0);
     }
     const bool has_events = out.run_events() != 0;
     if (has_events || now_.run.began || out.run_allocators() != 0) {
@@ -51,22 +55,12 @@ class run_writer : public name_writer<NameSlots> {
       out.end_run(now_.context.bundled_input);
       write_run_name(has_events && this->mends() ? suffix_length() : 0);
     }
-    now_.run = {};
+    now_.run.began = now_.run.is_partial = now_.run.has_values = false;
     now_.run_outputs = 0;
   }
 
  private:
   static constexpr char longest_suffix[] = " (partial) #";
-
-  FLATRING_DETAIL_INLINE void add_empty_span() noexcept {
-    static constexpr char text[] = "(no spans)";
-    table_writer& out = *this;
-    auto& span = out.draft<profile_event>();
-    zero_words(&span, sizeof span);
-    span.identity = out.name_entry(unreferenced, text, sizeof text - 1);
-    out.event(layout_of::holder, layout_of::named_span);
-    out.entry(supplement_tag::stand_in, nullptr, 0);
-  }
 
   // The Inspector merges runs of one name, and fails if their values or output counts differ.
   // Returns how much of the end of longest_suffix the run needs.

@@ -26,6 +26,7 @@ struct FLATRING_DETAIL_MAY_ALIAS run_data {
   int32_t bundled_input;
   link events;
   link allocators;
+  uint32_t unused[3];  // so that counting them needs no division
 };
 
 // Begins as a long_span record does.

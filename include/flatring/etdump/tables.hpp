@@ -34,6 +34,15 @@ constexpr size_t vtable_at(unsigned layout) noexcept {
   return 12 + flatbuffer::vtable_bytes * layout;
 }
 
+// The supplement's version, and an entry with the name of table_writer::empty_span().
+struct supplement_opening {
+  uint32_t version = supplement_magic | supplement_version << 16;
+  uint32_t head = supplement_head(supplement_tag::name, 5);
+  uint32_t reference = unreferenced;
+  uint32_t length = 10;
+  char text[12] = "(no spans)";
+};
+
 class table_writer : public flatbuffer::encoder<section::count> {
  public:
   FLATRING_DETAIL_INLINE size_t dump_bytes() const noexcept { return start(section::tensors); }
@@ -48,12 +57,13 @@ class table_writer : public flatbuffer::encoder<section::count> {
     return *at_offset<Table>(cell_, sizeof(holder));
   }
 
-  // Each description of the dump stands between these two.
+  // Each description of the dump stands between these two. After measuring, section::head needs
+  // only the second.
   FLATRING_DETAIL_INLINE void begin_dump() noexcept {
     zero_words(cell_, sizeof cell_);
-    runs_ = run_events_ = run_allocators_ = 0;
+    run_events_ = run_allocators_ = 0;
     word(section::supplement, dump_bytes() - start(section::supplement) - 4);
-    word(section::supplement, supplement_magic | supplement_version << 16);
+    bytes(section::supplement, &opening, sizeof opening);
   }
 
   FLATRING_DETAIL_INLINE void end_dump() noexcept {
@@ -72,7 +82,9 @@ class table_writer : public flatbuffer::encoder<section::count> {
     word(section::head, root_vtable_bytes);
     word(section::head, 8);
     word(section::head, start(section::supplement) - (root + 8));
-    table_vector(section::head, runs_, position(section::runs), sizeof(run_data));
+    const size_t end = active() == measuring ? position(section::runs) : start(section::runs + 1);
+    table_vector(section::head, (end - start(section::runs)) / sizeof(run_data), end,
+                 sizeof(run_data), cell_);
   }
 
   FLATRING_DETAIL_INLINE size_t run_events() const noexcept { return run_events_; }
@@ -81,17 +93,16 @@ class table_writer : public flatbuffer::encoder<section::count> {
   // Makes a run of the events and allocators since the last. The caller then writes its name, as
   // a string, to section::lists.
   FLATRING_DETAIL_INLINE void end_run(int32_t bundled_input) noexcept {
+    const link events = list_of(section::cells, run_events_, cell_bytes);
+    const link allocators =
+        run_allocators_ != 0 ? list_of(section::allocators, run_allocators_, sizeof(holder)) : 0;
     auto& run = draft<run_data>();
-    unsigned layout = layout_of::run + (run_events_ != 0 ? 1 : 0);
-    run.bundled_input = bundled_input;
-    run.events = list_of(section::cells, run_events_, cell_bytes);
-    if (run_allocators_ != 0) {
-      layout += 2;
-      run.allocators = list_of(section::allocators, run_allocators_, sizeof(holder));
-    }
     run.name = next(section::lists);
-    put(section::runs, layout);
-    ++runs_;
+    run.bundled_input = bundled_input;
+    run.events = events;
+    run.allocators = allocators;
+    put(section::runs,
+        layout_of::run + (run_events_ != 0 ? 1U : 0U) + (run_allocators_ != 0 ? 2U : 0U));
     run_events_ = run_allocators_ = 0;
   }
 
@@ -128,6 +139,15 @@ class table_writer : public flatbuffer::encoder<section::count> {
     cell_[1] = static_cast<uint32_t>(content - at - offsetof(holder, content));
     ++run_events_;
     bytes(section::cells, cell_, cell_bytes);
+  }
+
+  // A span that stands for nothing. The Inspector cannot print a run, or a file, without rows.
+  FLATRING_DETAIL_INLINE void empty_span() noexcept {
+    auto& span = draft<profile_event>();
+    zero_words(&span, sizeof span);
+    span.identity =
+        static_cast<link>(start(section::supplement) + 4 + offsetof(supplement_opening, length));
+    event(layout_of::holder, layout_of::named_span);
   }
 
   // Accounts for spans without metadata while section::cells is not being written.
@@ -183,8 +203,7 @@ class table_writer : public flatbuffer::encoder<section::count> {
   }
 
   // An entry of the supplement. `size` is a multiple of four.
-  FLATRING_DETAIL_OUTLINE void entry(supplement_tag tag, const void* content,
-                                     size_t size) noexcept {
+  FLATRING_DETAIL_HOT void entry(supplement_tag tag, const void* content, size_t size) noexcept {
     word(section::supplement, supplement_head(tag, size / 4));
     bytes(section::supplement, content, size);
   }
@@ -210,17 +229,17 @@ class table_writer : public flatbuffer::encoder<section::count> {
 
  private:
   static constexpr size_t cell_bytes = 40;
+  static constexpr supplement_opening opening = {};
 
-  FLATRING_DETAIL_OUTLINE link put(unsigned part, unsigned layout) noexcept {
+  FLATRING_DETAIL_HOT link put(unsigned part, unsigned layout) noexcept {
     return static_cast<link>(table(part, &draft<any_word>(), layouts[layout], vtable_at(layout)));
   }
 
   // A vector of the last `count` tables of a section.
   FLATRING_DETAIL_INLINE link list_of(unsigned part, size_t count, size_t stride) noexcept {
-    return static_cast<link>(table_vector(section::lists, count, position(part), stride));
+    return static_cast<link>(table_vector(section::lists, count, position(part), stride, cell_));
   }
 
-  size_t runs_;
   size_t run_events_;
   size_t run_allocators_;
   alignas(8) any_word cell_[12];  // an Event, then the draft

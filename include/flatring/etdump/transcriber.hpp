@@ -10,8 +10,16 @@
 
 namespace flatring::detail::etdump {
 
+// How much of the catalog was whole when the dump was measured.
+template <bool Needed>
+struct finished_catalog {
+  uint32_t finished_bytes;
+};
+template <>
+struct finished_catalog<false> {};
+
 template <class Config>
-class transcriber : value_writer<Config> {
+class transcriber : value_writer<Config>, finished_catalog<Config::max_descriptions != 0> {
   using base = value_writer<Config>;
   using base::mends;
   using base::name;
@@ -21,20 +29,24 @@ class transcriber : value_writer<Config> {
  public:
   // A firmware that never asks for the exact mode does not link what only that needs.
   FLATRING_DETAIL_INLINE transcriber(const snapshot_view& held, bool exact) noexcept
-      : base(held, !exact), write_exact_(exact ? write_allocation : nullptr) {}
+      : base(held, exact ? write_allocation : nullptr) {}
 
   using base::dump_bytes;
   using base::tensor_bytes;
   FLATRING_DETAIL_INLINE const changes& changed() const noexcept { return now().changed; }
 
   FLATRING_DETAIL_INLINE void measure() noexcept {
-    out().measure([this] { describe(); });
+    out().reset();
+    pass(table_writer::measuring, nullptr);
   }
 
-  // Writes the sections from `first` up to `last`. False if the sink failed.
-  FLATRING_DETAIL_OUTLINE bool write(unsigned first, unsigned last,
-                                     const flatbuffer::sink& output) noexcept {
-    return out().write(first, last, output, [this] { describe(); });
+  // False if the sink failed.
+  FLATRING_DETAIL_OUTLINE bool pass(unsigned part, const flatbuffer::sink* output) noexcept {
+    return out().pass(
+        part, output, [this]() __attribute__((always_inline)) {
+          if (out().active() != section::head) describe();
+          out().end_dump();
+        });
   }
 
  private:
@@ -45,19 +57,18 @@ class transcriber : value_writer<Config> {
 
   FLATRING_DETAIL_INLINE table_writer& out() noexcept { return *this; }
 
-  FLATRING_DETAIL_OUTLINE void describe() noexcept {
+  FLATRING_DETAIL_INLINE void describe() noexcept {
     zero_words(&now(), sizeof now());
     this->forget_names();
-    now().next_event = view().first_event;
+    now().context.first_event = view().first_event;
     out().begin_dump();
     write_state();
     uint32_t offset = view().first_page;
     for (uint32_t left = view().pages; left != 0; --left, offset = view().page_after(offset)) {
       write_page(view().page(offset));
     }
-    if (now().next_event != view().end_event) now().run.is_partial = true;
+    if (now().next_event() != view().end_event) now().run.is_partial = true;
     this->close_run(!now().any_events);
-    out().end_dump();
   }
 
   FLATRING_DETAIL_INLINE void write_state() noexcept {
@@ -102,22 +113,23 @@ class transcriber : value_writer<Config> {
 
   // An entry that was being written when the dump was measured may be finished in a later pass.
   FLATRING_DETAIL_OUTLINE void write_described_names(const void* catalog) noexcept {
-    if (out().active() == section::count) {
-      finished_catalog_ = view().catalog_used;
-      for_each_entry(catalog, finished_catalog_, [this](uint32_t at, entry_head head, const void*) {
-        if (head.kind == entry_kind::pending) finished_catalog_ = smaller(finished_catalog_, at);
-      });
+    if (out().active() == table_writer::measuring) {
+      this->finished_bytes = view().catalog_used;
+      for_each_entry(catalog, this->finished_bytes,
+                     [this](uint32_t at, entry_head head, const void*) {
+                       if (head.kind == entry_kind::pending)
+                         this->finished_bytes = smaller(this->finished_bytes, at);
+                     });
     }
-    for_each_described_name(catalog, finished_catalog_, [this](name_ref used) { name(used); });
+    for_each_described_name(catalog, this->finished_bytes, [this](name_ref used) { name(used); });
   }
 
   FLATRING_DETAIL_INLINE void write_page(const page_header& page) noexcept {
-    if (page.first_event != now().next_event) now().run.is_partial = true;
+    if (page.first_event != now().next_event()) now().run.is_partial = true;
     if (page.run != now().context.run) {
       this->close_run(false);
       now().run.is_partial = true;
     }
-    now().next_event = page.first_event + page.events;
     const uint64_t time = page_time(page.time, now().context.time);
     copy_slots(&now().context, &page, sizeof page / slot_bytes);
     now().context.time = time;
@@ -142,37 +154,42 @@ class transcriber : value_writer<Config> {
   }
 
   // Those that follow each other from `first`. Returns the record after them.
-  FLATRING_DETAIL_OUTLINE const slot* write_short_spans(const slot* first,
-                                                        const slot* end) noexcept {
-    const unsigned active = out().active();
-    const slot* at = first;
-    do {
-      // The sections before the cells lead to no string, and need only the number of events.
-      if (active < section::cells) continue;
-      const uint32_t identity = at->words[0];
-      const bool numbered = (identity & short_delegate_form) != 0;
-      const uint32_t key = numbered ? identity >> 2 : name(identity);
-      if (active != section::cells) continue;
-      now().context.time = extend_time(now().context.time, at->words[3] ^ stamp_mask);
-      if (is_hidden()) continue;
-      auto& span = out().template draft<profile_event>();
-      span.identity = key;
-      span.instruction = static_cast<int32_t>(at->words[1]);
-      span.chain = now().context.chain;
-      span.end = now().context.time;
-      span.start = short_start(span.end, at->words[2] ^ stamp_mask);
-      out().event(layout_of::holder,
-                  numbered ? layout_of::numbered_delegate : layout_of::named_span);
-    } while (++at != end && is_short(at->words[0]));
-    const auto count = static_cast<uint32_t>(at - first);
+  FLATRING_DETAIL_INLINE const slot* write_short_spans(const slot* first,
+                                                       const slot* end) noexcept {
+    const slot* last = first;
+    while (++last != end && is_short(last->words[0])) {
+    }
+    // The sections before the cells lead to no string, and need only the number of events.
+    if (out().active() == section::cells) {
+      for (const slot* at = first; at != last; ++at) write_short_span(*at_offset<short_span>(at));
+    } else if (out().active() > section::cells) {
+      for (const slot* at = first; at != last; ++at) {
+        if ((at->words[0] & short_delegate_form) == 0) name(at->words[0]);
+      }
+    }
+    const auto count = static_cast<uint32_t>(last - first);
     if (is_hidden()) {
       now().changed.withheld_events += count;
       out().entry(supplement_tag::records, first, size_t{count} * slot_bytes);
     } else {
-      if (active != section::cells) out().skip_spans(count);
+      if (out().active() != section::cells) out().skip_spans(count);
       out().entry(supplement_tag::short_spans, &count, sizeof count);
     }
-    return at;
+    return last;
+  }
+
+  FLATRING_DETAIL_INLINE void write_short_span(const short_span& record) noexcept {
+    const bool numbered = (record.identity & short_delegate_form) != 0;
+    const uint32_t identity = numbered ? record.identity >> 2 : name(record.identity);
+    now().context.time = extend_time(now().context.time, record.end ^ stamp_mask);
+    if (is_hidden()) return;
+    auto& span = out().template draft<profile_event>();
+    span.identity = identity;
+    span.instruction = record.instruction;
+    span.chain = now().context.chain;
+    span.end = now().context.time;
+    span.start = short_start(span.end, record.start ^ stamp_mask);
+    out().event(layout_of::holder, numbered ? layout_of::numbered_delegate : layout_of::named_span);
   }
 
   // One that has a head.
@@ -193,8 +210,8 @@ class transcriber : value_writer<Config> {
       if (!is_hidden() && write_long_span(*at_offset<long_span>(record))) {
         return out().entry(supplement_tag::long_span, record, sizeof head);
       }
-    } else if (write_exact_ != nullptr) {
-      write_exact_(*this, record);
+    } else if (!mends()) {
+      this->write_only_if_exact(record);
     }
     if (out().run_events() != events_before) {
       out().entry(supplement_tag::stand_in, nullptr, 0);
@@ -233,7 +250,8 @@ class transcriber : value_writer<Config> {
   }
 
   // The Inspector fails on an allocation, and has no use for allocators.
-  static void write_allocation(transcriber& self, const slot* record) noexcept {
+  static void write_allocation(table_writer& tables, const slot* record) noexcept {
+    auto& self = static_cast<transcriber&>(tables);
     const record_kind kind = kind_of(record->words[0]);
     const uint32_t id = extra_of(record->words[0]);
     if (kind == record_kind::allocator && id == self.out().run_allocators() + 1) {
@@ -246,9 +264,6 @@ class transcriber : value_writer<Config> {
         self.out().allocation(static_cast<int32_t>(id), block.size);
     }
   }
-
-  void (*write_exact_)(transcriber&, const slot*);
-  uint32_t finished_catalog_;  // bytes; set while measuring
 };
 
 }  // namespace flatring::detail::etdump

@@ -9,9 +9,9 @@
 namespace flatring::detail::etdump {
 
 template <class Config>
-class value_writer : public run_writer<24> {
+class value_writer : public run_writer<name_slots_of<Config>> {
  protected:
-  using run_writer<24>::run_writer;
+  using run_writer<name_slots_of<Config>>::run_writer;
 
   // A hidden value gets no event, but its tensors' bytes are kept.
   FLATRING_DETAIL_INLINE void write_value(const slot* record, const slot* end,
@@ -65,7 +65,7 @@ class value_writer : public run_writer<24> {
     table_writer& out = *this;
     const bool named = (extra_of(record.head) & value_named_delegate) != 0;
     this->now().run.has_values = true;
-    this->now().run_outputs += (extra_of(record.head) & value_is_output) != 0 ? 1 : 0;
+    this->now().run_outputs += (extra_of(record.head) & value_is_output) != 0 ? 1U : 0U;
     auto& body = out.draft<debug_event>();
     body.value = value;
     body.instruction = record.instruction;

@@ -19,27 +19,27 @@ namespace flatring::flatbuffer {
 template <unsigned Sections>
 class encoder {
  public:
-  // Each pass calls describe(), which must describe the same buffer every time.
-  template <class Describe>
-  FLATRING_DETAIL_INLINE void measure(Describe describe) noexcept {
-    detail::zero_words(starts_, sizeof starts_);
-    pass(Sections, describe);
-    for (unsigned section = 0; section != Sections; ++section) {
-      starts_[section + 1] = starts_[section] + detail::round_up(positions_[section], 8);
-    }
-  }
+  static constexpr unsigned measuring = Sections;
 
-  // After measuring, writes the sections from `first` up to `last`. False if the sink failed, or
-  // if a section came out at another size than was measured.
+  // Comes first; then pass(measuring, ...), and then pass() for each section, in order.
+  FLATRING_DETAIL_INLINE void reset() noexcept { detail::zero_words(starts_, sizeof starts_); }
+
+  // Writes one section. describe() must describe the same buffer every time. False if the sink
+  // failed, or if the section came out at another size than was measured.
   template <class Describe>
-  [[nodiscard]] FLATRING_DETAIL_INLINE bool write(unsigned first, unsigned last, const sink& output,
-                                                  Describe describe) noexcept {
-    output_ = &output;
-    for (; first != last; ++first) {
-      if (starts_[first] == starts_[first + 1]) continue;
-      pass(first, describe);
-      pad(first);
-      if (output_ == nullptr || positions_[first] != starts_[first + 1]) return false;
+  FLATRING_DETAIL_INLINE bool pass(unsigned section, const sink* output,
+                                   Describe describe) noexcept {
+    if (section != measuring && starts_[section] == starts_[section + 1]) return true;
+    detail::copy_bytes(positions_, starts_, sizeof positions_);
+    active_ = section;
+    output_ = output;
+    describe();
+    if (active_ != measuring) {
+      pad(active_);
+      return output_ != nullptr && positions_[active_] == starts_[active_ + 1];
+    }
+    for (unsigned index = 0; index != Sections; ++index) {
+      starts_[index + 1] = starts_[index] + detail::round_up(positions_[index], 8);
     }
     return true;
   }
@@ -47,7 +47,7 @@ class encoder {
   // 0 while measuring. start(Sections) is the size of everything.
   FLATRING_DETAIL_INLINE size_t start(unsigned section) const noexcept { return starts_[section]; }
 
-  // The section being written, or Sections while measuring.
+  // The section being written, or `measuring`.
   FLATRING_DETAIL_INLINE unsigned active() const noexcept { return active_; }
   FLATRING_DETAIL_INLINE size_t position(unsigned section) const noexcept {
     return positions_[section];
@@ -65,9 +65,9 @@ class encoder {
     if (!(*output_)(static_cast<const uint8_t*>(data), size)) output_ = nullptr;
   }
 
-  FLATRING_DETAIL_OUTLINE void word(unsigned section, size_t value) noexcept {
-    const auto stored = static_cast<uint32_t>(value);
-    bytes(section, &stored, sizeof stored);
+  FLATRING_DETAIL_HOT void word(unsigned section, size_t value) noexcept {
+    word_ = static_cast<uint32_t>(value);
+    bytes(section, &word_, sizeof word_);
   }
 
   // Zeros, up to a multiple of eight bytes.
@@ -76,7 +76,7 @@ class encoder {
   }
 
   // Follows the length and the text of a string.
-  FLATRING_DETAIL_OUTLINE void end_string(unsigned section) noexcept {
+  FLATRING_DETAIL_HOT void end_string(unsigned section) noexcept {
     bytes(section, zeros, 4 - positions_[section] % 4);
   }
 
@@ -85,16 +85,23 @@ class encoder {
     word(section, target - positions_[section]);
   }
 
-  // A vector of the `count` tables that lie `stride` bytes apart and end at `end`.
-  // Returns its position.
-  FLATRING_DETAIL_OUTLINE size_t table_vector(unsigned section, size_t count, size_t end,
-                                              size_t stride) noexcept {
+  // A vector of the `count` tables that lie `stride` bytes apart and end at `end`. Its elements
+  // reach the sink in batches, through `scratch`. Returns its position.
+  template <size_t Words>
+  FLATRING_DETAIL_HOT size_t table_vector(unsigned section, size_t count, size_t end, size_t stride,
+                                          detail::any_word (&scratch)[Words]) noexcept {
     const size_t at = positions_[section];
     word(section, count);
     if (section != active_) {
       skip(section, 4 * count);
-    } else {
-      for (; count != 0; --count) offset_to(section, end - count * stride);
+      return at;
+    }
+    for (size_t offset = end - count * stride - at - 4; count != 0;) {
+      size_t filled = 0;
+      for (; filled != Words && count != 0; --count, offset += stride - 4) {
+        scratch[filled++] = static_cast<uint32_t>(offset);
+      }
+      bytes(section, scratch, 4 * filled);
     }
     return at;
   }
@@ -118,16 +125,10 @@ class encoder {
  private:
   static constexpr uint8_t zeros[8] = {};
 
-  template <class Describe>
-  FLATRING_DETAIL_INLINE void pass(unsigned section, Describe describe) noexcept {
-    detail::copy_bytes(positions_, starts_, sizeof positions_);
-    active_ = section;
-    describe();
-  }
-
   size_t positions_[Sections];
   unsigned active_;
   const sink* output_;
+  uint32_t word_;  // here, so that word() needs no stack frame
   size_t starts_[Sections + 1];
 };
 

@@ -11,6 +11,7 @@
 #include "../../cli/scenarios/random_events.hpp"
 #include "read/etdump.hpp"
 #include "read/image.hpp"
+#include "support/error.hpp"
 #include "support/text.hpp"
 #include "trace/packing.hpp"
 
@@ -50,12 +51,16 @@ const etdump_schema::ETDump& verified(const byte_buffer& dump) {
   return *etdump_schema::GetSizePrefixedETDump(dump.data());
 }
 
+host::trace read_back(host::byte_view dump, std::optional<host::byte_view> tensors) {
+  return std::move(host::read_etdump_traces(dump, tensors).at(0));
+}
+
 // The same dump with its supplement out of sight: what any other reader sees.
 host::trace read_tables(byte_buffer dump, const byte_buffer& tensors) {
   const size_t root = 4 + host::load<uint32_t>(dump, 4);
   const size_t vtable = root - host::load<uint32_t>(dump, root);
   dump[vtable + 4 + size_t{2} * flatring::detail::supplement_slot] = 0;
-  return host::read_etdump(dump, tensors);
+  return read_back(dump, tensors);
 }
 
 // Every field of every event, and the description, with names and tensors by their content.
@@ -139,7 +144,7 @@ void check_against_image(uint32_t seed) {
     REQUIRE(result.ok());
     REQUIRE(writer.write_tensors(tensors.data(), tensors.size()).ok());
     verified(dump);
-    CHECK(spelled_out(host::read_etdump(dump, tensors)) == spelled_out(image));
+    CHECK(spelled_out(read_back(dump, tensors)) == spelled_out(image));
 
     const host::trace shown = read_tables(dump, tensors);
     const auto placeholders = std::ranges::count_if(shown.events, [&](const host::event& item) {
@@ -221,13 +226,13 @@ TEST_CASE("a sink that itself logs changes nothing in the dump, and its events c
         return item.has_duration() && source.strings[item.name] == "sink";
       });
     };
-    const host::trace first = host::read_etdump(dump, tensors);
+    const host::trace first = read_back(dump, tensors);
     CHECK(sink_spans(first) == 0);
     CHECK(first.health.damaged.empty());
 
     dump.clear();
     REQUIRE(flatring::write_etdump(board.trace, appending_to(dump)).ok());
-    const host::trace second = host::read_etdump(dump, {});
+    const host::trace second = read_back(dump, {});
     CHECK(sink_spans(second) + second.health.lost() > 0);
     CHECK(second.health.lost_in_transit == 0);
   }
@@ -243,7 +248,7 @@ TEST_CASE("R02: in memory of any size, kept and lost add up to logged, and the d
     byte_buffer dump;
     REQUIRE(flatring::write_etdump(trace, appending_to(dump)).ok());
     verified(dump);
-    const host::trace result = host::read_etdump(dump, {});
+    const host::trace result = read_back(dump, {});
     REQUIRE(result.events.size() + result.health.lost() == 500);
   }
 }
@@ -284,6 +289,28 @@ TEST_CASE("a sink that fails at any call is not called again, and the trace is k
     REQUIRE(calls == allowed + 1);
   }
   CHECK(flatring::write_etdump(board.trace, [](const uint8_t*, size_t) {}).dump_bytes < bytes);
+}
+
+TEST_CASE("a dump cut at any byte is refused, and one changed at any byte is read or refused") {
+  device<overwriting> board;
+  test::random_events(board.trace, 2).log(25);
+  byte_buffer dump;
+  byte_buffer tensors;
+  REQUIRE(flatring::write_etdump(board.trace, appending_to(dump), appending_to(tensors)).ok());
+  size_t refused = 0;
+  for (size_t at = 0; at != dump.size(); ++at) {
+    CAPTURE(at);
+    REQUIRE_THROWS_WITH_AS(read_back(host::byte_view(dump).first(at), tensors),
+                           doctest::Contains(at == 0 ? "empty" : "truncated"), host::error);
+    byte_buffer changed = dump;
+    changed[at] ^= static_cast<uint8_t>(1U << at % 7);
+    try {
+      read_back(changed, tensors);
+    } catch (const host::error&) {
+      ++refused;
+    }
+  }
+  CHECK(refused > 0);
 }
 
 TEST_CASE("the device takes as UTF-8 exactly what the host does") {

@@ -325,8 +325,4 @@ std::vector<trace> read_etdump_traces(byte_view dump, std::optional<byte_view> t
   return traces;
 }
 
-trace read_etdump(byte_view dump, std::optional<byte_view> tensors) {
-  return std::move(read_etdump_traces(dump, tensors).front());
-}
-
 }  // namespace flatring::host

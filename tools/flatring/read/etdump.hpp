@@ -21,7 +21,4 @@ std::optional<size_t> etdump_size(byte_view bytes);
 // Returns one trace, or several from an export of several.
 std::vector<trace> read_etdump_traces(byte_view dump, std::optional<byte_view> tensors);
 
-// The first of those.
-trace read_etdump(byte_view dump, std::optional<byte_view> tensors);
-
 }  // namespace flatring::host

@@ -25,12 +25,16 @@ struct device_state {
 device_state read_state(byte_view entries) {
   device_state state;
   state.header.layout.version = detail::format_version;  // a detached tracer has no header
-  const supplement_entry extent = take_entry(entries);
+  uint32_t first_event = 0;
   detail::loss_counts losses{};
   uint64_t tensor_offset = 0;
   while (!entries.empty()) {
     const supplement_entry entry = take_entry(entries);
     switch (entry.tag) {
+      case supplement_tag::extent:
+        first_event = entry.at<uint32_t>(0);
+        state.end_event = entry.at<uint32_t>(4);
+        break;
       case supplement_tag::header: state.header = entry.at<detail::image_header>(0); break;
       case supplement_tag::catalog: state.names.add_catalog(entry.content); break;
       case supplement_tag::name:
@@ -53,8 +57,7 @@ device_state read_state(byte_view entries) {
     }
   }
   // The header was copied while recording went on; these are the snapshot's.
-  state.header.unread_event = extent.at<uint32_t>(0);
-  state.end_event = extent.at<uint32_t>(4);
+  state.header.unread_event = first_event;
   state.header.losses = losses;
   return state;
 }

@@ -95,6 +95,14 @@ class model_reader final : public unpacking_context {
   std::optional<span_builder> spans_;
 };
 
+bool is_from_device(byte_view entries) {
+  for (;;) {
+    const supplement_tag tag = take_entry(entries).tag;
+    if (tag == supplement_tag::extent) return true;
+    if (tag == supplement_tag::description) return false;
+  }
+}
+
 }  // namespace
 
 supplement_entry take_entry(byte_view& entries) {
@@ -120,9 +128,7 @@ bool is_known_supplement(byte_view supplement) {
 std::vector<trace> read_supplement(byte_view supplement, table_source& tables,
                                    etdump_input& input) {
   const byte_view entries = supplement.subspan(4);
-  byte_view rest = entries;
-  if (take_entry(rest).tag != supplement_tag::extent)
-    return model_reader(tables, input).read(entries);
+  if (!is_from_device(entries)) return model_reader(tables, input).read(entries);
   std::vector<trace> traces;
   traces.push_back(read_device_entries(entries, tables, input));
   return traces;

@@ -31,7 +31,7 @@ struct supplement_entry {
   }
 };
 
-// Takes the first entry off `entries`, which is not empty.
+// Takes the first entry off `entries`. Refuses the dump if there is no whole one.
 supplement_entry take_entry(byte_view& entries);
 
 // The text of a `name` entry.

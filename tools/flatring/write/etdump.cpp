@@ -145,7 +145,9 @@ class dump_writer {
       : tables_(tables), entries_(entries), tensors_(tensors), names_(tables.strings.size()) {}
 
   void write(const byte_consumer& output) {
-    out_.measure([this] { describe(); });
+    const auto describe_all = [this] { describe(); };
+    out_.reset();
+    out_.pass(schema::table_writer::measuring, nullptr, describe_all);
     if (out_.dump_bytes() > max_dump_bytes) refuse_size();
     std::exception_ptr failure;  // may not pass through the encoder
     const auto guarded = [&](const uint8_t* bytes, size_t size) {
@@ -157,9 +159,11 @@ class dump_writer {
       return !failure;
     };
     const auto sink = flatbuffer::sink::of(guarded);
-    if (out_.write(section::head, section::tensors, sink, [this] { describe(); })) return;
-    if (failure) std::rethrow_exception(failure);
-    throw std::logic_error("the ETDump changed while it was written");
+    for (unsigned part = section::head; part != section::tensors; ++part) {
+      if (out_.pass(part, &sink, describe_all)) continue;
+      if (failure) std::rethrow_exception(failure);
+      throw std::logic_error("the ETDump changed while it was written");
+    }
   }
 
  private:
@@ -181,9 +185,11 @@ class dump_writer {
   void write_run(const shown_run& block) {
     for (const string_id name : block.allocators) out_.allocator(names_[name]);
     for (const shown_event& shown : block.events) {
-      if (shown.value != nullptr) {
+      if (shown.source == nullptr) {
+        out_.empty_span();
+      } else if (shown.value != nullptr) {
         write_value(shown);
-      } else if (shown.source != nullptr && shown.source->kind == event_kind::allocation) {
+      } else if (shown.source->kind == event_kind::allocation) {
         const allocation_detail& allocation = block.source->allocations[shown.source->detail];
         out_.allocation(allocation.allocator, allocation.size);
       } else {
@@ -207,7 +213,7 @@ class dump_writer {
   // Of a number and a name for one delegate, the Inspector too takes the number.
   void write_span(const shown_event& shown, const trace& source) {
     static const delegate_detail none;
-    const event item = shown.source != nullptr ? *shown.source : event();
+    const event& item = *shown.source;
     const delegate_detail& delegate =
         item.kind == event_kind::delegate ? source.delegates[item.detail] : none;
     const bool has_metadata = !delegate.metadata.empty();

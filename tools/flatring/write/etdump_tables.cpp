@@ -203,7 +203,7 @@ class mender {
 
   // It cannot print a block, or a file, that has no rows.
   void add_placeholder(shown_run& block) {
-    block.events.push_back({nullptr, nullptr, 0, 0, tables_.strings.intern("(no spans)"), 0});
+    block.events.emplace_back();
     ++placeholders_;
   }
 
