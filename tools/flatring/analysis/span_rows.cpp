@@ -2,12 +2,16 @@
 #include "analysis/span_rows.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <tuple>
 #include <utility>
 
 namespace flatring::host {
 namespace {
+
+constexpr int bucket_bits = 8;
 
 void set_distribution(summary_row& row, std::vector<uint64_t> durations) {
   wide_unsigned sum = 0;
@@ -20,13 +24,23 @@ void set_distribution(summary_row& row, std::vector<uint64_t> durations) {
   row.count = durations.size();
   row.mean = static_cast<double>(sum) / static_cast<double>(row.count);
 
-  // Each percentile needs only the part above the one before.
-  auto from = durations.begin();
+  // A histogram tells which few durations to select among. Selecting among all of them mispredicts
+  // every other branch.
+  const int shift = std::max(0, static_cast<int>(std::bit_width(row.max - row.min)) - bucket_bits);
+  const auto bucket_of = [&, least = row.min](uint64_t duration) {
+    return (duration - least) >> shift;
+  };
+  std::array<size_t, size_t{1} << bucket_bits> counts{};
+  for (const uint64_t duration : durations) ++counts[bucket_of(duration)];
   const auto percentile = [&](uint64_t percentage) {
-    const auto rank = static_cast<ptrdiff_t>((row.count * percentage + 99) / 100);
-    std::nth_element(from, durations.begin() + rank - 1, durations.end());
-    from = durations.begin() + rank - 1;
-    return *from;
+    size_t rank = (row.count * percentage + 99) / 100 - 1;
+    size_t bucket = 0;
+    for (; rank >= counts[bucket]; ++bucket) rank -= counts[bucket];
+    const auto end = std::partition(durations.begin(), durations.end(), [&](uint64_t duration) {
+      return bucket_of(duration) == bucket;
+    });
+    std::nth_element(durations.begin(), durations.begin() + static_cast<ptrdiff_t>(rank), end);
+    return durations[rank];
   };
   row.p50 = percentile(50);
   row.p90 = percentile(90);

@@ -28,9 +28,8 @@ class uninterrupted_clock {
     }
   }
 
-  interval operator()(const interval& time) const {
-    return stops_.empty() ? time : interval{read(time.start), read(time.end)};
-  }
+  bool never_stops() const { return stops_.empty(); }
+  interval operator()(const interval& time) const { return {read(time.start), read(time.end)}; }
 
  private:
   struct stop {
@@ -131,7 +130,7 @@ class nester {
         set_aside(position, time);
       }
     }
-    std::sort(order.begin(), order.end());
+    std::stable_sort(order.begin(), order.end());  // it merges, and most stretches are in order
     for (const timed_position& item : order) add(item.position, {item.start, item.end}, net);
   }
 
@@ -144,7 +143,11 @@ class nester {
       current_lane_ = lane;
     }
     if (!current_->in_order(time)) return false;
-    current_->add(position, time, item.in_interrupt() ? time : net(time));
+    if (item.in_interrupt() || net.never_stops()) {
+      current_->add(position, time, time);
+    } else {
+      current_->add(position, time, net(time));
+    }
     return true;
   }
 

@@ -41,7 +41,13 @@ class span_stack {
     const uint64_t name = name_of(item);
     if (is_open(name)) tree_->recursive[position] = true;
     const bool whole = item.has_duration() && !item.crosses_gap;
-    push({time.start, net.start, net.end, whole ? name : no_name, position, time.duration() == 0});
+    // Filled in place: to copy a frame that was just stored field by field stalls the processor.
+    frame& inner = push(whole ? name : no_name);
+    inner.start = time.start;
+    inner.net_start = net.start;
+    inner.covered_from = net.end;
+    inner.position = position;
+    inner.empty = time.duration() == 0;
   }
 
  private:
@@ -102,9 +108,10 @@ class span_stack {
     return frames_.size() > shallow && deep_names_.contains(name);
   }
 
-  void push(const frame& inner) {
-    if (frames_.size() >= shallow) ++deep_names_[inner.name];
-    frames_.push_back(inner);
+  frame& push(uint64_t name) {
+    if (frames_.size() >= shallow) ++deep_names_[name];
+    frames_.emplace_back().name = name;
+    return frames_.back();
   }
 
   void pop() {
