@@ -80,7 +80,8 @@ def main(folder):
     save(folder, "cnn", {"forward": (cnn(), image)})
     save(folder, "wider_cnn", {"forward": (cnn(channels=6), image)})
     save(folder, "xnnpack", {"forward": (PartlyDelegated(), (2, 8))}, XnnpackPartitioner())
-    save(folder, "branches", {"forward": (Branches(), (2, 3)), "squash": (nn.Tanh(), (4,))})
+    save(folder, "branches", {"forward": (Branches(), (2, 3))})
+    save(folder, "two_methods", {"forward": (nn.Sigmoid(), (2,)), "squash": (nn.Tanh(), (4,))})
     save(folder, "loop", {"forward": (Loop(), (3, 4))})
 
 

@@ -29,3 +29,6 @@ endif
 static_library('every_call', 'firmware/every_call.cpp', cpp_args: strict_warnings,
   dependencies: board_headers)
 executable('running_image', 'firmware/running_image.cpp', dependencies: board_dep)
+
+executable('c_calls', 'firmware/c_calls.c', dependencies: c_platform_dep,
+  override_options: 'c_std=c99')

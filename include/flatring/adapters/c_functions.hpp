@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: MIT
+//
+// Defines the functions of c.h. Include it in exactly one C++ file, after the tracer:
+//
+//   flatring::tracer<config> trace;
+//   #define FLATRING_C_TRACER trace
+//   #include <flatring/adapters/c_functions.hpp>
+//
+// C and C++ then log into the same trace. --gc-sections drops the functions that nothing calls.
+#pragma once
+
+#include "../etdump.hpp"
+#include "../tracer.hpp"
+#include "c.h"
+#include "quick_span.hpp"
+
+#ifndef FLATRING_C_TRACER
+#error "flatring: define FLATRING_C_TRACER as your tracer before including c_functions.hpp"
+#elif FLATRING_ENABLED
+
+// Outside flatring's namespaces, where a tracer's name could be hidden.
+static FLATRING_DETAIL_INLINE auto& flatring_detail_c_tracer() noexcept {
+  return FLATRING_C_TRACER;
+}
+
+namespace flatring::detail::c {
+
+using span = decltype(flatring_detail_c_tracer().begin_span({}));
+
+// The common span, with a literal name, sets only the start, identity and instruction of `state`.
+// Any other has no_name there, and its own identity apart.
+struct stored_span {
+  span state;
+  uint32_t identity;
+};
+
+template <class Config>
+constexpr bool has_common_spans(const tracer<Config>& /*trace*/) noexcept {
+  return sizeof(void*) <= 4 && Config::max_open_spans == 0;
+}
+
+struct tensor {
+  tensor_view view;
+  origin from;
+};
+
+// What lies in the room that C declares. C never touches it, and the library always as this type.
+template <class Content>
+struct FLATRING_DETAIL_MAY_ALIAS in_room {
+  Content content;
+};
+
+template <class Content, class Room>
+FLATRING_DETAIL_INLINE Content& content_of(const Room* room) noexcept {
+  static_assert(sizeof(Content) <= sizeof(Room) && alignof(Content) <= alignof(Room));
+  return at_offset<in_room<Content> >(const_cast<Room*>(room))->content;
+}
+
+FLATRING_DETAIL_INLINE flatring_span* store(flatring_span* room, const span& begun) noexcept {
+  content_of<stored_span>(room) = {begun, begun.identity};
+  content_of<stored_span>(room).state.identity = no_name;
+  return room;
+}
+
+FLATRING_DETAIL_INLINE span load(const flatring_span* room) noexcept {
+  const stored_span& stored = content_of<stored_span>(room);
+  const span& state = stored.state;
+  if (state.identity != no_name) return {state.start, state.identity, state.instruction, 0, 0};
+  return {state.start, stored.identity, state.instruction, state.flags, state.tracked};
+}
+
+struct sink {
+  bool operator()(const void* data, size_t size) const { return write(context, data, size) == 0; }
+
+  flatring_sink write;
+  void* context;
+};
+
+constexpr flatring_status code(status outcome) noexcept { return static_cast<int>(outcome); }
+
+static_assert(code(status::open_spans_full) == FLATRING_OPEN_SPANS_FULL &&
+                  FLATRING_OPEN_SPANS_FULL + 1 == status_count,
+              "flatring: c.h must list every status");
+
+FLATRING_DETAIL_OUTLINE flatring_status end_in_full(const flatring_span* room) noexcept {
+  return code(flatring_detail_c_tracer().end_span(load(room)));
+}
+
+// The names have C linkage, so they are those of c.h in any namespace.
+// NOLINTBEGIN(misc-definitions-in-headers)
+extern "C" {
+
+flatring_status flatring_attach(void* memory, size_t size, uint64_t clock_hz) {
+  return code(flatring_detail_c_tracer().attach(memory, size, clock_hz));
+}
+
+uint64_t flatring_now() { return flatring_detail_c_tracer().now(); }
+
+flatring_status flatring_tick() {
+  flatring_detail_c_tracer().tick();
+  return FLATRING_OK;
+}
+
+uint32_t flatring_count(flatring_status reason) {
+  if (static_cast<size_t>(reason) >= status_count) return 0;
+  return flatring_detail_c_tracer().count(static_cast<status>(reason));
+}
+
+flatring_status flatring_freeze() { return code(flatring_detail_c_tracer().freeze()); }
+
+flatring_status flatring_begin_run(const char* name, int32_t bundled_input) {
+  return code(flatring_detail_c_tracer().begin_run(name, bundled_input));
+}
+
+uint16_t flatring_set_task(uint16_t task) { return flatring_detail_c_tracer().set_task(task); }
+
+flatring_span* flatring_detail_begin_literal_span(flatring_span* room, const char* aligned_literal,
+                                                  int32_t instruction) {
+  auto& trace = flatring_detail_c_tracer();
+  const event_name name = name_access::literal(aligned_literal);
+  if (!has_common_spans(trace)) return store(room, trace.begin_span(name, instruction));
+  span& state = content_of<stored_span>(room).state;
+  state.identity = name_access::ref(trace.intern(name));
+  state.instruction = instruction;
+  keep_order();  // the clock is read last
+  state.start = tracer_access::recorder(trace).span_start();
+  return room;
+}
+
+flatring_span* flatring_begin_span(flatring_span* room, const char* name, int32_t instruction) {
+  return store(room, flatring_detail_c_tracer().begin_span(name, instruction));
+}
+
+flatring_status flatring_end_span(const flatring_span* room) {
+  const auto fetch = [room](span& plain) {
+    plain = content_of<stored_span>(room).state;
+    return plain.identity != no_name;
+  };
+  const bool ended = try_end_span(tracer_access::recorder(flatring_detail_c_tracer()), fetch);
+  return __builtin_expect(ended, 1) ? FLATRING_OK : end_in_full(room);
+}
+
+flatring_span* flatring_begin_delegate(flatring_span* room, const char* name, int32_t number,
+                                       int32_t instruction) {
+  return store(room, flatring_detail_c_tracer().begin_delegate({name, number}, instruction));
+}
+
+flatring_status flatring_end_delegate(const flatring_span* room, const void* metadata,
+                                      size_t metadata_size) {
+  return code(flatring_detail_c_tracer().end_delegate(load(room), {metadata, metadata_size}));
+}
+
+flatring_status flatring_log_delegate(const char* name, int32_t number, int32_t instruction,
+                                      uint64_t start, uint64_t end, const void* metadata,
+                                      size_t metadata_size) {
+  return code(flatring_detail_c_tracer().log_delegate({name, number}, start, end, instruction,
+                                                      {metadata, metadata_size}));
+}
+
+flatring_status flatring_add_allocator(flatring_allocator* room, const char* name) {
+  content_of<allocator>(room) = flatring_detail_c_tracer().add_allocator(name);
+  return code(content_of<allocator>(room).outcome);
+}
+
+flatring_status flatring_log_allocation(const flatring_allocator* room, uint64_t size) {
+  return code(flatring_detail_c_tracer().log_allocation(content_of<allocator>(room), size));
+}
+
+flatring_status flatring_log_integer(int32_t instruction, int64_t value) {
+  return code(flatring_detail_c_tracer().log_value(instruction, value));
+}
+
+flatring_status flatring_log_double(int32_t instruction, double value) {
+  return code(flatring_detail_c_tracer().log_value(instruction, value));
+}
+
+flatring_status flatring_log_bool(int32_t instruction, int value) {
+  return code(flatring_detail_c_tracer().log_value(instruction, value != 0));
+}
+
+flatring_tensor* flatring_tensor_init(flatring_tensor* room, const void* data, flatring_dtype type,
+                                      size_t rank, const int32_t* sizes) {
+  content_of<tensor>(room) = {{data, static_cast<dtype>(type), rank, sizes}, {}};
+  return room;
+}
+
+flatring_tensor* flatring_tensor_set_strides(flatring_tensor* room, const int32_t* strides) {
+  content_of<tensor>(room).view.strides = strides;
+  return room;
+}
+
+flatring_tensor* flatring_tensor_set_quantization(flatring_tensor* room, float scale,
+                                                  int32_t zero_point) {
+  tensor_view& view = content_of<tensor>(room).view;
+  view.quantized = true;
+  view.scale = scale;
+  view.zero_point = zero_point;
+  return room;
+}
+
+flatring_tensor* flatring_tensor_set_delegate(flatring_tensor* room, const char* name,
+                                              int32_t number) {
+  origin& from = content_of<tensor>(room).from;
+  from = from.in({name, number});
+  return room;
+}
+
+flatring_tensor* flatring_tensor_set_result(flatring_tensor* room, int32_t index) {
+  content_of<tensor>(room).from.index = index;
+  return room;
+}
+
+flatring_tensor* flatring_tensor_set_program_output(flatring_tensor* room) {
+  content_of<tensor>(room).from.is_output = true;
+  return room;
+}
+
+flatring_status flatring_log_tensor(int32_t instruction, const flatring_tensor* room) {
+  origin from = content_of<tensor>(room).from;
+  from.instruction = instruction;
+  return code(flatring_detail_c_tracer().log_tensor(from, content_of<tensor>(room).view));
+}
+
+size_t flatring_write_etdump(flatring_sink dump, void* dump_context, flatring_sink tensors,
+                             void* tensors_context, uint32_t options) {
+  if ((options & ~uint32_t{FLATRING_DUMP_EXACT | FLATRING_DUMP_KEEP}) != 0) return 0;
+  snapshot held(flatring_detail_c_tracer());
+  etdump_writer writer(
+      held, (options & FLATRING_DUMP_EXACT) != 0 ? etdump_mode::exact : etdump_mode::inspector);
+  if (dump == nullptr) return writer.dump_bytes();
+  if (!writer.write(sink{dump, dump_context}).ok()) return 0;
+  if (tensors != nullptr && !writer.write_tensors(sink{tensors, tensors_context}).ok()) return 0;
+  if ((options & FLATRING_DUMP_KEEP) == 0) held.consume();
+  return writer.dump_bytes();
+}
+
+}  // extern "C"
+// NOLINTEND(misc-definitions-in-headers)
+
+}  // namespace flatring::detail::c
+
+#endif
