@@ -48,6 +48,7 @@ TARGETS = (
     Target("drain_insns", "drain", 120, "Trice 263-553, with no checksum"),
     Target("drain_masked_insns", "drain", 150),
     Target("c_span_insns", "c_api", 40),
+    Target("adapter_vs_etdumpgen", "adapter", 10, at_least=True, exact=False),
     Target("summary_vs_babeltrace", "host", 3, at_least=True, exact=False),
     Target("summary_vs_inspector", "inspector", 100, at_least=True, exact=False),
     Target("rocpd_vs_row_inserts", "host", 6, at_least=True, exact=False),
