@@ -225,5 +225,6 @@ def test_a_corrupt_database_never_crashes(flatring, scenario, tmp_path):
         for index in chance.sample(filled, 2):
             damaged[index] = chance.choice(b"\x00\x01\x7f\xff019")
         path.write_bytes(damaged)
-        codes.add(subprocess.run([flatring.path, "summary", path], capture_output=True).returncode)
+        result = subprocess.run([flatring.path, "summary", path], capture_output=True, check=False)
+        codes.add(result.returncode)
     assert codes == {0, 2}

@@ -15,13 +15,22 @@ from contextlib import closing
 import pytest
 from databases import EVENT_VIEWS, foreign, rows, run_script
 
-CAPTURES = "every_kind wrapped other_clock unknown_clock counted sender extremes overflowed".split()
+CAPTURES = [
+    "every_kind",
+    "wrapped",
+    "other_clock",
+    "unknown_clock",
+    "counted",
+    "sender",
+    "extremes",
+    "overflowed",
+]
 TABLES = """metadata string info_node info_process info_thread info_agent info_queue info_stream
     info_pmc info_code_object info_kernel_symbol track event arg pmc_event region sample
-    kernel_dispatch memory_copy memory_allocate""".split()
+    kernel_dispatch memory_copy memory_allocate"""
 VIEWS = """regions region_args samples kernels memory_copies memory_allocations pmc_events
     top_kernels top busy processes threads code_objects kernel_symbols pmc_info sample_regions
-    regions_and_samples events_args stream_args scratch_memory counters_collection""".split()
+    regions_and_samples events_args stream_args scratch_memory counters_collection"""
 
 
 @pytest.fixture
@@ -52,9 +61,9 @@ def test_the_schema_has_rocpds_objects_and_tags_and_no_others(export):
         ("guid", guid),
     ]
     objects = rows(database, "SELECT type, name FROM sqlite_master WHERE name NOT LIKE 'sqlite_%'")
-    views = VIEWS + [f"rocpd_{table}" for table in TABLES]
+    views = VIEWS.split() + [f"rocpd_{table}" for table in TABLES.split()]
     assert sorted(objects) == sorted(
-        [("table", f"rocpd_{table}_{guid}") for table in TABLES]
+        [("table", f"rocpd_{table}_{guid}") for table in TABLES.split()]
         + [("view", view) for view in views]
     )
     empty = [view for view in views if not rows(database, f"SELECT * FROM {view}")]
@@ -135,7 +144,7 @@ def test_events_come_back_as_they_were_where_a_tick_is_stored_as_one(flatring, e
 def test_exporting_a_database_again_changes_no_row(flatring, export, names):
     first = export(*names)
     flatring("export", first, "-o", "again.db")
-    for table in set(TABLES) - {"metadata", "info_process"}:
+    for table in set(TABLES.split()) - {"metadata", "info_process"}:
         query = f"SELECT * FROM rocpd_{table}"
         before, after = ([row[2:] for row in rows(path, query)] for path in (first, "again.db"))
         assert after == before, table
