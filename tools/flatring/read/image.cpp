@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <flatring/format/image.hpp>
+#include <flatring/format/supplement.hpp>
 #include <optional>
 
 #include "read/records.hpp"
@@ -120,6 +121,18 @@ std::optional<uint32_t> read_pages(trace& target, const image_memory& memory,
   return end_event;
 }
 
+// An ETDump holds a copy of the header, right after the losses. No ring follows that copy.
+bool is_copy_in_etdump(byte_view bytes, size_t at) {
+  using detail::supplement_head;
+  using detail::supplement_tag;
+  constexpr size_t losses = sizeof(detail::loss_counts);
+  return at >= losses + 8 &&
+         load<uint32_t>(bytes, at - 4) ==
+             supplement_head(supplement_tag::header, sizeof(image_header) / 4) &&
+         load<uint32_t>(bytes, at - losses - 8) ==
+             supplement_head(supplement_tag::losses, losses / 4);
+}
+
 }  // namespace
 
 std::vector<image_location> find_images(byte_view bytes) {
@@ -131,7 +144,7 @@ std::vector<image_location> find_images(byte_view bytes) {
        at != std::string_view::npos && text.size() - at >= sizeof(image_header);
        at = text.find(magic, at + 1)) {
     const auto header = load<image_header>(bytes, at);
-    if (!detail::is_sound(header)) continue;
+    if (!detail::is_sound(header) || is_copy_in_etdump(bytes, at)) continue;
     const size_t id_bytes = std::min<size_t>(header.build_id_bytes, detail::max_build_id_bytes);
     found.push_back({at,
                      detail::image_bytes(header),
