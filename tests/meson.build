@@ -28,5 +28,5 @@ endif
 foreach suite : ['cli', 'target']
   test(suite, python, args: ['-m', 'pytest', '-q', meson.current_source_dir() / suite],
     env: {'FLATRING_BUILD': meson.project_build_root()},
-    depends: flatring_command, suite: suite, timeout: 1800)
+    depends: [flatring_command, scenarios], suite: suite, timeout: 1800)
 endforeach

@@ -8,19 +8,21 @@ add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all',
   '-gline-tables-only', '-D_GLIBCXX_ASSERTIONS', language: 'cpp')
 
 host = '../../tools/flatring'
-folders = [host / 'analysis', host / 'capture', host / 'read', host / 'support', host / 'trace']
-sources = run_command('find', folders, '-name', '*.cpp', '!', '-path', '*rocpd*',
-  '!', '-name', 'shards.cpp',
-  check: true).stdout().split()
 schemas = generator(find_program('flatc'), output: '@BASENAME@_generated.h',
   arguments: ['--cpp', '--scoped-enums', '--no-warnings', '-o', '@BUILD_DIR@', '@INPUT@'])
 
 includes = include_directories(host, '../../include')
 libraries = [dependency('fmt'), dependency('RapidJSON', include_type: 'system'), dependency('zlib')]
-parsers = static_library('parsers', sources, host / 'commands/search.cpp',
-  host / 'commands/search_bytes.cpp', host / 'system/console.cpp',
-  schemas.process(host / 'schemas/etdump.fbs', host / 'schemas/pte.fbs'),
-  include_directories: includes, dependencies: libraries)
+generated = schemas.process(host / 'schemas/etdump.fbs', host / 'schemas/pte.fbs')
+parsers = [static_library('search', host / 'commands/search.cpp', host / 'commands/search_bytes.cpp',
+  host / 'system/console.cpp', include_directories: includes, dependencies: libraries)]
+foreach layer : ['analysis', 'capture', 'read', 'support', 'trace']
+  # Databases are parsed by SQLite.
+  sources = run_command('find', host / layer, '-name', '*.cpp', '!', '-name', 'rocpd*',
+    '!', '-name', 'shards.cpp', '!', '-name', 'sqlite*', check: true).stdout().split()
+  parsers += static_library(layer, sources, generated, include_directories: includes,
+    dependencies: libraries, override_options: ['unity=on', 'unity_size=100'])
+endforeach
 
 foreach name : ['text', 'etdump', 'image', 'stream', 'side_files']
   executable(name, name + '_fuzzer.cpp', link_with: parsers, link_args: '-fsanitize=fuzzer',

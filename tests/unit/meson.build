@@ -5,16 +5,17 @@ doctest_dep = declare_dependency(
 
 sanitizers = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']
 
-foreach source : run_command('find', '.', '-path', './device/*_test.cpp', check: true).stdout().split()
-  name = source.split('/')[-1].split('.')[0]
-  test(name, executable(name, source, dependencies: [flatring_dep, doctest_dep],
+foreach name : ['ports_test']
+  test(name, executable(name, 'device' / name + '.cpp', dependencies: [flatring_dep, doctest_dep],
     cpp_args: sanitizers, link_args: sanitizers, override_options: 'optimization=0'),
     suite: 'unit', timeout: 300)
 endforeach
 
-foreach source : run_command('find', '.', '-path', './host/*_test.cpp', check: true).stdout().split()
-  name = source.split('/')[-1].split('.')[0]
-  test(name, executable(name, source, dependencies: [host_dep, doctest_dep],
+foreach name : [
+  'etdump_writer_test', 'recorded_time_test', 'refusal_test', 'ring_model_test',
+  'stream_damage_test',
+]
+  test(name, executable(name, 'host' / name + '.cpp', dependencies: [host_dep, doctest_dep],
     cpp_args: sanitizers, link_args: sanitizers,
     override_options: host_options + ['optimization=0']), suite: 'unit', timeout: 300)
 endforeach

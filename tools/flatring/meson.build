@@ -13,14 +13,67 @@ if compiler.get_id() == 'gcc' and compiler.version().startswith('12.')
   host_libraries += declare_dependency(compile_args: '-Wno-restrict')
 endif
 
-host_sources = files(run_command('find', '.', '-name', '*.cpp', '!', '-name', 'main.cpp',
-  check: true).stdout().split())
+layers = {
+  'support': [
+    'sqlite', 'sqlite_rows', 'table', 'text', 'units',
+  ],
+  'system': [
+    'console', 'files', 'link',
+  ],
+  'trace': [
+    'clock_map', 'elements', 'health', 'kernels', 'lanes', 'logged_tensors', 'nesting', 'packing',
+    'timeline', 'trace', 'whereabouts',
+  ],
+  'schemas': [
+    'rocpd_tables', 'rocpd_views',
+  ],
+  'capture': [
+    'array', 'base64', 'dump', 'lines', 'listing', 'listing_reader', 'row', 'text_form',
+  ],
+  'read': [
+    'elf', 'etdump', 'etdump_input', 'etdump_pages', 'etdump_supplement', 'etdump_wraps', 'frames',
+    'image', 'npy', 'npy_folder', 'pte', 'pte_program', 'record_events', 'record_lookup',
+    'record_names', 'records', 'rocpd', 'rocpd_catalog', 'rocpd_foreign', 'rocpd_own', 'stream',
+    'stream_search', 'stream_tally',
+  ],
+  'analysis': [
+    'breakdown', 'counters', 'diff', 'findings', 'memory', 'noise', 'runs', 'series', 'shards',
+    'span_rows', 'summary', 'tensor_metrics', 'tensor_pairs', 'tensor_rows', 'tensor_statistics',
+    'tensor_verdict', 'time_samples',
+  ],
+  'write': [
+    'comparison', 'csv', 'diff_report', 'etdump', 'etdump_tables', 'event_list', 'html',
+    'html_timeline', 'inspector_values', 'npy', 'perfetto', 'perfetto_packets', 'properties',
+    'rocpd', 'rocpd_catalog', 'rocpd_events', 'rocpd_extdata', 'summary_json', 'summary_text',
+  ],
+  'commands': [
+    'compare', 'diff', 'events', 'export', 'export_csv', 'export_etdump', 'export_html',
+    'export_npy', 'export_perfetto', 'export_rocpd', 'listen', 'load', 'pick', 'query', 'search',
+    'search_bytes', 'summary',
+  ],
+}
+
+generated_headers = []
 subdir('schemas')
 subdir('write/report')
 
-host_library = static_library('flatring_host', host_sources,
-  dependencies: host_libraries, override_options: host_options)
-host_dep = declare_dependency(link_with: host_library, dependencies: host_libraries,
+# A release build compiles each layer as one file, which is several times quicker. Names in unnamed
+# namespaces must therefore differ within a folder.
+layer_options = host_options
+if get_option('buildtype') == 'release'
+  layer_options += ['unity=on', 'unity_size=100']
+endif
+
+layer_libraries = []
+foreach layer, names : layers
+  sources = []
+  foreach name : names
+    sources += layer / name + '.cpp'
+  endforeach
+  layer_libraries += static_library('flatring_' + layer, sources, generated_headers,
+    dependencies: host_libraries, override_options: layer_options)
+endforeach
+host_dep = declare_dependency(link_with: layer_libraries, dependencies: host_libraries,
   include_directories: include_directories('.'))
 
 flatring_command = executable('flatring', 'main.cpp',

@@ -13,6 +13,9 @@ from pathlib import Path
 from emulation import ROOT, Failure, call
 
 
+Entry = tuple[Path, list[str]]  # where a compiler runs, and its command
+
+
 def project_files(*suffixes: str) -> list[str]:
     """Every source file outside build and hidden folders, whether or not Git knows it yet."""
     tops = [".ci", "docs", "examples", "include", "tests", "tools"]
@@ -64,23 +67,38 @@ def clang_command(entry: dict[str, str]) -> list[str]:
     return words
 
 
+def unify_layers(entries: dict[Path, Entry], folder: Path) -> None:
+    """Joins each layer of the command into one source, so that its headers are checked once."""
+    layers: dict[str, list[Path]] = {}
+    for source in entries:
+        if source.parent.parent == ROOT / "tools" / "flatring":
+            layers.setdefault(source.parent.name, []).append(source)
+    for layer, sources in layers.items():
+        # Under this name, the static analyzer also enters the sources that a file includes.
+        unified = folder / f"UnifiedSource-{layer}.cpp"
+        unified.write_text("".join(f'#include "{source}"  // NOLINT\n' for source in sources))
+        directory, arguments = [entries.pop(source) for source in sources][0]
+        arguments[arguments.index("-c") + 1] = str(unified)
+        entries[unified] = (directory, arguments)
+
+
 def clang_tidy(builds: Iterable[Path]) -> None:
     """Checks each source once, with the flags of the first build that compiles it."""
     sources = {ROOT / name for name in project_files(".c", ".cpp")}
-    entries: dict[Path, dict[str, object]] = {}
+    entries: dict[Path, Entry] = {}
     for build in builds:
         for entry in json.loads((build / "compile_commands.json").read_text()):
             source = (build / entry["file"]).resolve()
             if source in sources and source not in entries:
-                arguments = clang_command(entry)
-                entries[source] = {
-                    "directory": str(build),
-                    "file": str(source),
-                    "arguments": arguments,
-                }
+                entries[source] = (build, clang_command(entry))
     folder = ROOT / "build" / "tidy"
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "compile_commands.json").write_text(json.dumps(list(entries.values())))
+    unify_layers(entries, folder)
+    commands = [
+        {"directory": str(directory), "file": str(source), "arguments": arguments}
+        for source, (directory, arguments) in entries.items()
+    ]
+    (folder / "compile_commands.json").write_text(json.dumps(commands))
 
     def findings(source: Path) -> str:
         try:

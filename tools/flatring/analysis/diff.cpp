@@ -19,7 +19,7 @@ namespace flatring::host {
 namespace {
 
 bool is_paired(const diff_row& row) {
-  return row.outcome != verdict::added && row.outcome != verdict::removed;
+  return row.outcome != trend::added && row.outcome != trend::removed;
 }
 
 // Either list may be empty, but not both.
@@ -30,10 +30,10 @@ diff_row row_of(const change_meter& measure, operator_key key,
   row.figures = measure(before.empty() ? after : before, after.empty() ? before : after);
   if (before.empty()) {
     row.figures = {0, row.figures.after, std::nullopt};
-    row.outcome = verdict::added;
+    row.outcome = trend::added;
   } else if (after.empty()) {
     row.figures = {row.figures.before, 0, std::nullopt};
-    row.outcome = verdict::removed;
+    row.outcome = trend::removed;
   }
   row.reference = row.figures.before;
   return row;
@@ -122,7 +122,7 @@ class differ {
       }
     }
     std::ranges::stable_sort(report_.operators, std::greater{}, [](const diff_row& row) {
-      return std::tuple(row.over_limit, row.outcome != verdict::same,
+      return std::tuple(row.over_limit, row.outcome != trend::same,
                         std::abs(row.figures.difference()), row.figures.before);
     });
   }
@@ -198,7 +198,7 @@ class differ {
   void judge(diff_row& row, double resolution) const {
     const double difference = row.figures.difference();
     if (std::abs(difference) <= std::max(resolution, row.figures.noise.value_or(0))) return;
-    row.outcome = difference > 0 ? verdict::more : verdict::less;
+    row.outcome = difference > 0 ? trend::more : trend::less;
     row.over_limit = exceeds_limit(row);
   }
 

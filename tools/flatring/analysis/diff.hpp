@@ -14,13 +14,13 @@
 
 namespace flatring::host {
 
-enum class verdict : uint8_t { same, more, less, added, removed };
+enum class trend : uint8_t { same, more, less, added, removed };
 
 // Of an operator's self time, a run's time or an allocator's peak.
 struct diff_row {
   operator_key key;
   measured_change figures = {};
-  verdict outcome = verdict::same;
+  trend outcome = trend::same;
   bool per_call = false;    // otherwise per run
   both<double> calls = {};  // in a run; or in the capture, where `per_call`
   double reference = 0;     // what the limit is a share of: the base figure, children included

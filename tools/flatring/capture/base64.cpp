@@ -14,7 +14,7 @@ namespace flatring::host {
 namespace {
 
 constexpr std::string_view opener = "echo \"";
-constexpr size_t shortest_first_row = 16;
+constexpr size_t shortest_first_line = 16;
 constexpr size_t longest_foreign_word = 24;
 constexpr size_t widest_terminal = 512;
 
@@ -54,7 +54,7 @@ struct base64_row {
   explicit base64_row(std::string_view line) {
     if (line.ends_with('\\')) line.remove_suffix(1);
     digits = trailing_base64(line);
-    const size_t quote = digits.size() < shortest_first_row ? line.rfind('"') : not_found;
+    const size_t quote = digits.size() < shortest_first_line ? line.rfind('"') : not_found;
     if (quote != not_found && !line.substr(0, quote + 1).ends_with(opener)) {
       line = line.substr(0, quote);
       digits = trailing_base64(line);
@@ -150,12 +150,12 @@ class base64_reader : public form_reader {
     const bool begins = row.opens_quote || row.begins_etdump();
     base64_dump* target =
         begins ? nullptr
-               : dumps_.find(shape, number, size >= shortest_first_row || row.closes_quote);
+               : dumps_.find(shape, number, size >= shortest_first_line || row.closes_quote);
     const bool continues =
         target != nullptr && !target->ended &&
         (size <= target->width || (target->rows == 1 && (target->quoted || target->lacks_bytes())));
     if (!continues) {
-      if (!row.opens_quote && size < shortest_first_row) return nullptr;
+      if (!row.opens_quote && size < shortest_first_line) return nullptr;
       target = &dumps_.open(shape, "base64", number);
       target->quoted = row.opens_quote;
       if (begins) target->content.tensors = std::exchange(tensors_, std::nullopt);

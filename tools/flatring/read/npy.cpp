@@ -11,7 +11,7 @@
 namespace flatring::host {
 namespace {
 
-constexpr size_t max_rank = 64;
+constexpr size_t max_array_rank = 64;
 
 [[noreturn]] void refuse(std::string_view cause) {
   throw error("{}; write it again with numpy.save()", cause);
@@ -34,7 +34,7 @@ std::vector<int64_t> parse_shape(std::string_view text) {
   for (text = without_leading(text, "( "); !text.starts_with(')');) {
     int64_t size = -1;
     const char* end = std::from_chars(text.data(), text.data() + text.size(), size).ptr;
-    if (size < 0 || sizes.size() == max_rank) refuse("its shape is damaged");
+    if (size < 0 || sizes.size() == max_array_rank) refuse("its shape is damaged");
     sizes.push_back(size);
     text = without_leading(text.substr(static_cast<size_t>(end - text.data())), "L, ");
   }

@@ -11,7 +11,7 @@ namespace {
 
 // Tables may share one huge vector or string, so what is copied for each must be bounded.
 constexpr size_t max_arguments = 256;
-constexpr size_t max_rank = 32;
+constexpr size_t max_model_rank = 32;
 constexpr size_t max_name_bytes = 256;
 
 [[noreturn]] void refuse_damaged(const char* cause) {
@@ -31,7 +31,7 @@ const Table& required(const Table* table) {
   return *table;
 }
 
-std::string text_of(const flatbuffers::String* text) {
+std::string copy_of(const flatbuffers::String* text) {
   if (text == nullptr) return {};
   return {text->c_str(), std::min<size_t>(text->size(), max_name_bytes)};
 }
@@ -79,14 +79,14 @@ void add_shapes(pte_instruction& target, const pte::Method& method, const pte::C
 
   for (const pte::Tensor* tensor : tensors) {
     const std::span<const int32_t> sizes = numbers_of(tensor->sizes());
-    if (sizes.size() > max_rank) refuse_damaged("a tensor has too many dimensions");
+    if (sizes.size() > max_model_rank) refuse_damaged("a tensor has too many dimensions");
     target.shapes.push_back({{sizes.begin(), sizes.end()}, tensor->dynamism() != 0});
   }
 }
 
 }  // namespace
 
-std::string pte_method::name() const { return text_of(table_->name()); }
+std::string pte_method::name() const { return copy_of(table_->name()); }
 
 size_t pte_method::instruction_count(int32_t chain) const {
   const pte::Chain* found = find_table(table_->chains(), chain);
@@ -101,13 +101,13 @@ std::optional<pte_instruction> pte_method::instruction(int32_t chain, int32_t in
   pte_instruction result;
   if (const pte::Call* kernel = source.action_as_Kernel()) {
     const pte::Operator& called = required(find_table(table_->operators(), kernel->target()));
-    const std::string overload = text_of(called.overload());
+    const std::string overload = copy_of(called.overload());
     result.action = pte_action::kernel;
-    result.name = text_of(called.name()) + (overload.empty() ? "" : ".") + overload;
+    result.name = copy_of(called.name()) + (overload.empty() ? "" : ".") + overload;
     add_shapes(result, *table_, *kernel);
   } else if (const pte::Call* delegate = source.action_as_Delegate()) {
     result.action = pte_action::delegate;
-    result.name = text_of(required(find_table(table_->backends(), delegate->target())).name());
+    result.name = copy_of(required(find_table(table_->backends(), delegate->target())).name());
     add_shapes(result, *table_, *delegate);
   } else if (const pte::Jump* jump = source.action_as_Jump()) {
     result.action = pte_action::jump;

@@ -7,5 +7,5 @@ etdump_schema_dep = declare_dependency(sources: etdump_schema_header,
   dependencies: dependency('flatbuffers').partial_dependency(compile_args: true, includes: true))
 host_libraries += etdump_schema_dep
 
-host_sources += custom_target('pte_schema', input: 'pte.fbs', output: 'pte_generated.h',
+generated_headers += custom_target('pte_schema', input: 'pte.fbs', output: 'pte_generated.h',
   command: [flatc, '--cpp', '--scoped-enums', '--no-warnings', '-o', '@OUTDIR@', '@INPUT@'])

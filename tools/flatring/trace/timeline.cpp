@@ -10,7 +10,9 @@
 #include "trace/clock_map.hpp"
 
 namespace flatring::host {
-namespace {
+
+// Named, since timeline::state has members of these types.
+inline namespace timeline_parts {
 
 // What is known of a clock other than the trace's.
 struct other_clock {
@@ -33,6 +35,10 @@ struct core {
 
   wide_int tied(wide_int time) const { return tie ? (*tie)(time) : time; }
 };
+
+}  // namespace timeline_parts
+
+namespace {
 
 // Sync id to the moments that carried it, in order.
 using moments = std::map<uint32_t, std::vector<wide_int>>;

@@ -28,12 +28,12 @@ void for_each_culprit(const diff_report& report, auto visit) {
   visit_all(subject::memory, report.memory);
 }
 
-const char* verdict_name(subject kind, verdict outcome) {
+const char* verdict_name(subject kind, trend outcome) {
   switch (outcome) {
-    case verdict::more: return kind == subject::memory ? "larger" : "slower";
-    case verdict::less: return kind == subject::memory ? "smaller" : "faster";
-    case verdict::added: return "added";
-    case verdict::removed: return "removed";
+    case trend::more: return kind == subject::memory ? "larger" : "slower";
+    case trend::less: return kind == subject::memory ? "smaller" : "faster";
+    case trend::added: return "added";
+    case trend::removed: return "removed";
     default: return "same";
   }
 }
@@ -78,11 +78,11 @@ class diff_page {
 
   static std::string percent_of(const diff_row& row) {
     const std::optional<double> change = row.percent_change();
-    return change && row.outcome != verdict::removed ? fmt::format("{:+.1f}%", *change) : "";
+    return change && row.outcome != trend::removed ? fmt::format("{:+.1f}%", *change) : "";
   }
 
   static std::string remark_on(subject kind, const diff_row& row) {
-    std::string text = row.outcome == verdict::same ? "" : verdict_name(kind, row.outcome);
+    std::string text = row.outcome == trend::same ? "" : verdict_name(kind, row.outcome);
     const auto append = [&](const std::string& more) { text += (text.empty() ? "" : ", ") + more; };
     if (kind != subject::operation) return text;
     if (row.key.foreign) append("own ticks");
@@ -102,8 +102,8 @@ class diff_page {
                     const measured_change& figures = row.figures;
                     return cells{
                         name_of(kind, row),
-                        row.outcome == verdict::added ? "-" : number(kind, row, figures.before),
-                        row.outcome == verdict::removed ? "-" : number(kind, row, figures.after),
+                        row.outcome == trend::added ? "-" : number(kind, row, figures.before),
+                        row.outcome == trend::removed ? "-" : number(kind, row, figures.after),
                         percent_of(row),
                         figures.noise ? number(kind, row, *figures.noise) : "",
                         remark_on(kind, row)};
@@ -124,7 +124,7 @@ class diff_page {
     if (std::ranges::none_of(report_.totals, &diff_row::over_limit)) return;
     size_t shown = 0;
     for (const diff_row& row : report_.operators) {
-      const bool grew = row.outcome == verdict::more || row.outcome == verdict::added;
+      const bool grew = row.outcome == trend::more || row.outcome == trend::added;
       if (!grew || row.over_limit || shown++ >= max_contributors) continue;
       page_.sentence("adding to the total: " + describe(subject::operation, row), "  - ");
     }
@@ -158,8 +158,8 @@ void write_row(json_writer& out, subject kind, const diff_row& row) {
   }
   if (row.key.foreign) out.field("other_clock", true);
   if (kind != subject::memory) out.field("per", row.per_call ? "call" : "run");
-  if (row.outcome != verdict::added) out.field("base", row.figures.before);
-  if (row.outcome != verdict::removed) out.field("new", row.figures.after);
+  if (row.outcome != trend::added) out.field("base", row.figures.before);
+  if (row.outcome != trend::removed) out.field("new", row.figures.after);
   if (const std::optional<double> change = row.percent_change()) out.field("percent", *change);
   if (row.figures.noise) out.field("noise", *row.figures.noise);
   if (kind == subject::operation) {
