@@ -11,24 +11,24 @@ template <class Tracer, bool Delegate>
 class scoped_span {
  public:
   template <class Id>
-  FLATRING_DETAIL_INLINE scoped_span(Tracer& trace, bool on, const Id& id,
+  FLATRING_DETAIL_INLINE scoped_span(Tracer& owner, bool on, const Id& id,
                                      int32_t instruction) noexcept
-      : trace_(trace), on_(on) {
+      : owner_(owner), on_(on) {
     if (!on) return;
     if constexpr (Delegate) {
-      span_ = trace.begin_delegate(id, instruction);
+      span_ = owner.begin_delegate(id, instruction);
     } else {
-      span_ = trace.begin_span(id, instruction);
+      span_ = owner.begin_span(id, instruction);
     }
   }
   FLATRING_DETAIL_INLINE ~scoped_span() {
-    if (on_) static_cast<void>(Delegate ? trace_.end_delegate(span_) : trace_.end_span(span_));
+    if (on_) static_cast<void>(Delegate ? owner_.end_delegate(span_) : owner_.end_span(span_));
   }
   scoped_span(const scoped_span&) = delete;
   scoped_span& operator=(const scoped_span&) = delete;
 
  private:
-  Tracer& trace_;
+  Tracer& owner_;
   mutable typename Tracer::span span_{};  // or GCC keeps a const scope on the stack
   bool on_;
 };
@@ -36,22 +36,22 @@ class scoped_span {
 template <class Tracer>
 class scoped_task {
  public:
-  FLATRING_DETAIL_INLINE scoped_task(Tracer& trace, uint16_t task) noexcept
-      : trace_(trace), before_(trace.set_task(task)) {}
-  FLATRING_DETAIL_INLINE ~scoped_task() { trace_.set_task(before_); }
+  FLATRING_DETAIL_INLINE scoped_task(Tracer& owner, uint16_t task) noexcept
+      : owner_(owner), before_(owner.set_task(task)) {}
+  FLATRING_DETAIL_INLINE ~scoped_task() { owner_.set_task(before_); }
   scoped_task(const scoped_task&) = delete;
   scoped_task& operator=(const scoped_task&) = delete;
 
  private:
-  Tracer& trace_;
+  Tracer& owner_;
   mutable uint16_t before_;
 };
 
 template <bool Delegate, class Tracer, class Id, class Instruction = int32_t>
-FLATRING_DETAIL_INLINE scoped_span<Tracer, Delegate> span_scope(Tracer& trace, bool on,
+FLATRING_DETAIL_INLINE scoped_span<Tracer, Delegate> span_scope(Tracer& owner, bool on,
                                                                 const Id& id,
                                                                 Instruction instruction) noexcept {
-  return {trace, on, id, static_cast<int32_t>(instruction)};
+  return {owner, on, id, static_cast<int32_t>(instruction)};
 }
 
 }  // namespace flatring::detail

@@ -4,7 +4,7 @@
 //
 // A frame waits in the stream's own buffer, so a slow or dead sink never holds the rings.
 // Context: one stream for a tracer, and one caller at a time, in a task or an interrupt handler;
-// not while attach() runs. Cost: a page (256 bytes or more), 4 * stream_names, and 96 bytes.
+// not while attach() runs. Cost: a page (256 bytes or more), 4 * stream_names, and 112 bytes.
 #pragma once
 
 #include "stream/scheduler.hpp"

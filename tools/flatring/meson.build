@@ -18,7 +18,7 @@ layers = {
     'sqlite', 'sqlite_rows', 'table', 'text', 'units',
   ],
   'system': [
-    'console', 'files', 'link',
+    'console', 'files', 'link', 'memory',
   ],
   'trace': [
     'clock_map', 'elements', 'health', 'kernels', 'lanes', 'logged_tensors', 'nesting', 'packing',
@@ -71,7 +71,7 @@ foreach layer, names : layers
     sources += layer / name + '.cpp'
   endforeach
   layer_libraries += static_library('flatring_' + layer, sources, generated_headers,
-    dependencies: host_libraries, override_options: layer_options)
+    dependencies: host_libraries, override_options: layer_options, gnu_symbol_visibility: 'hidden')
 endforeach
 host_dep = declare_dependency(link_with: layer_libraries, dependencies: host_libraries,
   include_directories: include_directories('.'))

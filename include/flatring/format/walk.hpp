@@ -125,7 +125,8 @@ void for_each_name_in_table(const void* table, uint32_t bytes, Visit visit) noex
 template <class Visit>
 void for_each_entry(const void* catalog, uint32_t used, Visit visit) noexcept {
   for (uint32_t offset = 0; used - offset >= sizeof(entry_head);) {
-    const entry_head head = *at_offset<entry_head>(catalog, offset);
+    const entry_head& stored = *at_offset<entry_head>(catalog, offset);
+    const entry_head head = {stored.kind, stored.bytes};  // copied whole, it would call memcpy
     if (entry_bytes(head.bytes) > used - offset) return;
     visit(offset, head, at_offset<any_word>(catalog, offset + sizeof(entry_head)));
     offset += entry_bytes(head.bytes);

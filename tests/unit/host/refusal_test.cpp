@@ -185,6 +185,13 @@ TEST_CASE("a long name is cut between UTF-8 characters") {
   }
 }
 
+TEST_CASE("an empty tensor decodes, however large its other sizes") {
+  recording::board<recording::config> board;
+  CHECK(board.trace.log_tensor(
+            0, flatring::tensor(elements, {0, INT32_MAX, INT32_MAX, INT32_MAX})) == status::ok);
+  CHECK(board.decode().values.at(0).tensors.at(0).contents == tensor_contents::whole);
+}
+
 TEST_CASE_FIXTURE(fixture, "metadata is cut to its limit") {
   CHECK(trace.log_delegate(1, 0, 1, 0, {elements, 4}) == status::metadata_cut);
   CHECK(counted(status::metadata_cut).delegates.at(0).metadata == std::vector<uint8_t>{0, 1, 2});

@@ -43,8 +43,9 @@ std::optional<uint64_t> lay_out_rows(tensor& result) {
   int64_t step = 1;
   for (size_t axis = result.sizes.size(); axis-- != 0;) {
     result.strides[axis] = step;
-    if (result.sizes[axis] < 0 || step > INT32_MAX) return std::nullopt;
-    step *= std::max<int64_t>(result.sizes[axis], 1);
+    if (result.sizes[axis] < 0) return std::nullopt;
+    // An empty tensor's other sizes may be anything.
+    step = std::min(step * std::max<int64_t>(result.sizes[axis], 1), int64_t{1} << 31);
   }
   if (std::ranges::count(result.sizes, 0) != 0) return 0;
   return step <= INT32_MAX ? std::optional<uint64_t>(step) : std::nullopt;

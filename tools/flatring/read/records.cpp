@@ -104,15 +104,21 @@ void record_reader::add_page(byte_view page, uint64_t input_offset) {
     const uint32_t first_word = at->words[0];
     if (length != 0) detail::follow_record(context_, at, mask);
     if (detail::is_short(first_word)) {
-      event item = blank_event();
-      item.instruction = static_cast<int32_t>(at->words[1]);
+      // Filled in place: to copy an event that was just stored field by field stalls the processor.
+      event& item = target_.events.emplace_back();
+      item.end = context_.time;
       item.start = detail::short_start(item.end, at->words[2] ^ mask);
+      item.instruction = static_cast<int32_t>(at->words[1]);
+      item.chain = context_.chain;
+      item.task = context_.task;
+      item.run = current_run();
       if ((first_word & 3) == detail::short_delegate_form) {
         item.kind = event_kind::delegate;
-        decoder_.add_delegate(item, decoder_.delegate(first_word >> 2, false));
+        const event begun = item;
+        target_.events.pop_back();
+        decoder_.add_delegate(begun, decoder_.delegate(first_word >> 2, false));
       } else {
         item.name = decoder_.name(first_word);
-        target_.events.push_back(item);
       }
       ++next_event_;
     } else if (length == 0 ||
