@@ -92,7 +92,7 @@ byte_view find_build_id(byte_view notes) {
     const uint64_t content = 12 + padded(name_size);
     if (content + content_size > notes.size()) break;
     if (load<uint32_t>(notes, 8) == note_build_id &&
-        as_text(notes.subspan(12, name_size)) == std::string_view("GNU", 4)) {
+        as_text(notes.subspan(12, name_size)) == std::string_view("GNU\0", 4)) {
       return notes.subspan(content, content_size);
     }
     notes = notes.subspan(std::min<uint64_t>(content + padded(content_size), notes.size()));
