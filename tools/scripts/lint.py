@@ -12,7 +12,6 @@ from pathlib import Path
 
 from emulation import ROOT, Failure, call
 
-
 Entry = tuple[Path, list[str]]  # where a compiler runs, and its command
 
 
