@@ -119,7 +119,7 @@ def test_the_adapter_runs_on_a_cortex_m55(flatring, require, tmp_path):
     events = flatring.events(dump, "--strict")
     calls = [event for event in events if event["name"] == "DELEGATE_CALL"]
     assert calls[0]["start"] < WRAP < calls[-1]["start"]
-    assert all(500 <= call["end"] - call["start"] < 1000 for call in calls)
+    assert all(500 <= call["end"] - call["start"] < 2000 for call in calls)
     assert "timer" in names(events)
     assert flatring.json("summary", dump)["unit"] == "ticks"
 

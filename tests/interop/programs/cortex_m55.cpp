@@ -10,7 +10,7 @@ namespace {
 
 // A 32-bit count of cycles that wraps soon after the start.
 uint32_t counter_offset = 0;
-uint32_t cycles() { return counter_offset - board::port::now(); }
+uint32_t cycles() { return counter_offset + board::port::now(); }
 
 uint8_t buffer[16 * 1024];
 flatring::tracer<flatring::executorch_config>* running = nullptr;
@@ -45,10 +45,10 @@ void operator delete(void* /*object*/) noexcept { board::exit(4); }
 void operator delete(void* /*object*/, size_t /*size*/) noexcept { board::exit(4); }
 
 int main() {
-  counter_offset = board::port::now() - 3000;
+  counter_offset = 0 - 7000 - board::port::now();
   flatring::executorch_tracer tracer(executorch::runtime::Span<uint8_t>{buffer});
   running = &tracer.trace();
-  board::start_timer(30'000, on_timer);
+  board::start_timer(100'000, on_timer);
   for (int run = 0; run != 3; ++run) infer(tracer);
   board::stop_timer();
   running = nullptr;

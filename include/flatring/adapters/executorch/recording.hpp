@@ -6,6 +6,7 @@
 #pragma once
 
 #include <executorch/runtime/core/event_tracer.h>
+#include <executorch/runtime/core/span.h>
 
 #include "../../tracer.hpp"
 #include "../quick_span.hpp"
