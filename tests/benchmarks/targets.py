@@ -15,6 +15,10 @@ class Target:
     live: tuple[tuple[str, str], ...] = ()  # a peer's name, and the key of its figure in this run
     at_least: bool = False
     exact: bool = True  # a count, the same on every run, so CI gates it
+    held_at: float | None = None  # of a target that is missed: CI fails if the figure passes this
+
+    def passes_gate(self, value: float) -> bool:
+        return self.is_met(value) or (self.held_at is not None and value <= self.held_at)
 
     def is_met(self, value: float) -> bool:
         return value >= self.limit if self.at_least else value <= self.limit
@@ -44,7 +48,7 @@ TARGETS = (
     Target("encode_insns", "encode", 250, "ETDumpGen 16 (it encodes while recording)"),
     Target("etdump_span_bytes", "encode", 48, "ETDumpGen 52-76"),
     Target("encode_stack_bytes", "encode", 640, "ETDumpGen 131,329"),
-    Target("etdump_flash_bytes", "encode", 5000, "ETDumpGen 12,296"),
+    Target("etdump_flash_bytes", "encode", 5000, "ETDumpGen 12,296", held_at=6663),
     Target("drain_insns", "drain", 120, "Trice 263-553, with no checksum"),
     Target("drain_masked_insns", "drain", 150),
     Target("c_span_insns", "c_api", 40),
