@@ -60,7 +60,9 @@ def print_table(figures: Figures) -> None:
 
 def failed_gates(figures: Figures, gates: list[Target]) -> list[str]:
     return [
-        gate.key for gate in gates if gate.key not in figures or not gate.passes_gate(figures[gate.key])
+        gate.key
+        for gate in gates
+        if gate.key not in figures or not gate.passes_gate(figures[gate.key])
     ]
 
 
@@ -74,7 +76,7 @@ def main() -> int:
     )
     parser.add_argument("--json", action="store_true", help="print one flat object")
     parser.add_argument("--interop", action="store_true", help="add the rows that need ExecuTorch")
-    parser.add_argument("--gate", action="store_true", help="only exact counts; exit 1 if one got worse")
+    parser.add_argument("--gate", action="store_true", help="only exact counts; exit 1 if worse")
     options = parser.parse_args()
     available = [topic for topic in topics if options.interop or not needs_interop(topic)]
     for topic in set(options.topics) - set(available):

@@ -158,7 +158,8 @@ def test_find_package_finds_the_installed_headers(project, prefix):
 def test_fetch_content_takes_a_git_url(project, repository):
     project.cmake(
         "include(FetchContent)\n"
-        f"FetchContent_Declare(flatring GIT_REPOSITORY {repository.as_uri()} GIT_TAG main SOURCE_SUBDIR tools/cmake)\n"
+        f"FetchContent_Declare(flatring GIT_REPOSITORY {repository.as_uri()}\n"
+        "  GIT_TAG main SOURCE_SUBDIR tools/cmake)\n"
         "FetchContent_MakeAvailable(flatring)"
     )
 

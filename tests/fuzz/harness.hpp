@@ -28,7 +28,9 @@ void fuzz(byte_view input);
 // Stands in for an ELF file that has a name at every other address.
 inline const literal_source* any_firmware() {
   static const literal_source firmware{
-      [](uint64_t address) { return address % 8 == 0 ? std::optional<std::string_view>("literal") : std::nullopt; },
+      [](uint64_t address) {
+        return address % 8 == 0 ? std::optional<std::string_view>("literal") : std::nullopt;
+      },
       [] { return std::optional<uint64_t>(0x1000); },
       {}};
   return &firmware;

@@ -28,7 +28,8 @@ void fuzz_npy(byte_view input) {
 
 // Labels a run that has a span for each of the first method's instructions.
 void fuzz_pte(byte_view input) {
-  constexpr const char* span_names[] = {"", "OPERATOR_CALL", "DELEGATE_CALL", "MOVE_CALL", "JF_CALL", "FREE_CALL"};
+  constexpr const char* span_names[] = {"",          "OPERATOR_CALL", "DELEGATE_CALL",
+                                        "MOVE_CALL", "JF_CALL",       "FREE_CALL"};
   const std::vector<pte_method> methods = read_pte_methods(input);
   if (methods.empty()) return;
   trace source;

@@ -18,10 +18,12 @@ constexpr size_t not_found = std::string::npos;
 
 void seal_frames(std::string& bytes) {
   const std::string_view marker = as_text(detail::frame_marker);
-  for (size_t start = bytes.find(marker); start != not_found; start = bytes.find(marker, start + 1)) {
+  for (size_t start = bytes.find(marker); start != not_found;
+       start = bytes.find(marker, start + 1)) {
     const byte_view rest = as_bytes(bytes).subspan(start);
     if (rest.size() < sizeof(detail::frame_header)) return;
-    const size_t checked = sizeof(detail::frame_header) + load<detail::frame_header>(rest).payload_bytes;
+    const size_t checked =
+        sizeof(detail::frame_header) + load<detail::frame_header>(rest).payload_bytes;
     if (checked + detail::frame_crc_bytes > rest.size()) continue;
     const uint32_t crc = crc32_of(rest.first(checked));
     std::memcpy(&bytes[start + checked], &crc, sizeof crc);
@@ -35,7 +37,8 @@ void seal_lines(std::string& text) {
     const std::string_view rest = std::string_view(text).substr(start, 128);
     const size_t colon = rest.rfind(':', rest.find('\n'));
     if (colon == not_found) continue;
-    text.replace(start + colon + 1, 8, fmt::format("{:08x}", crc32_of(as_bytes(rest.substr(0, colon)))));
+    text.replace(start + colon + 1, 8,
+                 fmt::format("{:08x}", crc32_of(as_bytes(rest.substr(0, colon)))));
   }
 }
 
@@ -45,7 +48,8 @@ void count_in_pieces(byte_view bytes) {
   stream_counts counts;
   size_t settled = 0;
   for (size_t start = 0; start < bytes.size(); start += 333) {
-    settled += tally.add(bytes.subspan(start, std::min<size_t>(333, bytes.size() - start)), counts).size();
+    settled +=
+        tally.add(bytes.subspan(start, std::min<size_t>(333, bytes.size() - start)), counts).size();
   }
   expect(settled + tally.unfinished().size() == bytes.size());
 }

@@ -15,6 +15,12 @@ from emulation import ROOT, Failure, call
 Entry = tuple[Path, list[str]]  # where a compiler runs, and its command
 
 
+BUILT_LIKE = {
+    "tests/benchmarks/device/*.cpp": "examples/boards/common/mps.cpp",
+    "tests/fuzz/*.cpp": "tools/flatring/read/etdump.cpp",
+}
+
+
 def project_files(*suffixes: str) -> list[str]:
     """Every source file outside build and hidden folders, whether or not Git knows it yet."""
     tops = [".ci", "docs", "examples", "include", "tests", "tools"]
@@ -66,6 +72,18 @@ def clang_command(entry: dict[str, str]) -> list[str]:
     return words
 
 
+def borrow_flags(entries: dict[Path, Entry]) -> None:
+    """Adds the sources that scripts build, with the flags of one that Meson builds alike."""
+    for pattern, model in BUILT_LIKE.items():
+        directory, arguments = entries[ROOT / model]
+        for source in ROOT.glob(pattern):
+            if "barectf" not in source.name:  # it needs a generated header
+                entries[source] = (
+                    directory,
+                    [*arguments[: arguments.index("-c") + 1], str(source)],
+                )
+
+
 def unify_layers(entries: dict[Path, Entry], folder: Path) -> None:
     """Joins each layer of the command into one source, so that its headers are checked once."""
     layers: dict[str, list[Path]] = {}
@@ -92,6 +110,7 @@ def clang_tidy(builds: Iterable[Path]) -> None:
                 entries[source] = (build, clang_command(entry))
     folder = ROOT / "build" / "tidy"
     folder.mkdir(parents=True, exist_ok=True)
+    borrow_flags(entries)
     unify_layers(entries, folder)
     commands = [
         {"directory": str(directory), "file": str(source), "arguments": arguments}
