@@ -198,7 +198,6 @@ TEST_CASE_TEMPLATE("R34: losses are exact, and the suggested ring then loses not
                    config<1024, when_full::drop_newest>) {
   for (const auto& [seed, events] :
        {std::pair(0U, 348U), {0U, 70'048U}, {1U, 500U}, {2U, 77U}, {3U, 2000U}}) {
-    CAPTURE(seed);
     const flatring::host::trace small = fill_ring<Config>(1024, seed, events);
     CHECK(small.health.lost() == events - small.events.size());
     REQUIRE(small.health.lost() > 0);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "write/csv.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iterator>
 
