@@ -33,14 +33,11 @@ def measure_barectf(context: Context) -> dict[str, float]:
         context.work,
     )
     sources: list[str | Path] = ["barectf_span.cpp", context.work / "barectf.c"]
-    figures: dict[str, float] = {}
-    for level, suffix in (("-O2", ""), ("-O3", "_o3")):
-        elf = firmware.build(context, "barectf", sources, level, "-DNDEBUG", f"-I{context.work}")
-        figures[f"barectf_span_insns{suffix}"] = firmware.run(context, elf)["barectf_span_insns"]
-        spans = call(["babeltrace2", folder]).splitlines()
-        expect(f"id = {CALLS - 1}," in spans[-1], "barectf's last span")
-        figures["barectf_span_bytes"] = round(RING_BYTES / len(spans), 2)
-    return figures
+    elf = firmware.build(context, "barectf", sources, "-DNDEBUG", f"-I{context.work}")
+    figures = firmware.run(context, elf)
+    spans = call(["babeltrace2", folder]).splitlines()
+    expect(f"id = {CALLS - 1}," in spans[-1], "barectf's last span")
+    return figures | {"barectf_span_bytes": round(RING_BYTES / len(spans), 2)}
 
 
 def measure(context: Context) -> dict[str, float]:
