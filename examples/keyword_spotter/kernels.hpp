@@ -16,7 +16,9 @@ struct activation {
   int32_t channels;
   int32_t zero_point;
 
-  constexpr size_t bytes() const { return static_cast<size_t>(height * width * channels); }
+  constexpr size_t bytes() const {
+    return static_cast<size_t>(height) * static_cast<size_t>(width * channels);
+  }
 };
 
 // Convolutions pad so that only the stride shrinks the output.

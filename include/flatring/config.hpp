@@ -55,6 +55,9 @@ struct default_config {
   static constexpr uint32_t categories = UINT32_MAX;
   static constexpr bool runtime_categories = false;
 
+  // Names that the ETDump writer remembers, at six bytes of stack each. It writes others again.
+  static constexpr size_t etdump_name_slots = 18;
+
   // Streams. The large CRC table takes 1 KiB of flash in place of 64 bytes, and half the time.
   static constexpr bool large_crc_table = false;
   // Literal names that a stream remembers having sent: a power of two, 4 bytes each.

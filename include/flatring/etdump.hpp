@@ -76,7 +76,7 @@ class etdump_writer {
   template <class Sink>
   FLATRING_DETAIL_INLINE bool send(unsigned first, unsigned last, Sink& sink) noexcept {
     if constexpr (detail::enabled) {
-      const auto output = flatbuffer::sink::of(sink);
+      const auto output = detail::flatbuffer::sink::of(sink);
       for (; first != last; ++first) {
         if (!transcriber_.pass(first, &output)) return false;
       }
@@ -97,7 +97,8 @@ class etdump_writer {
 };
 
 // Writes all that the tracer holds: first the whole dump to one sink, then the debug buffer to the
-// other. If both succeed, the space is free again; if not, the trace stays as it was.
+// other. If both succeed and no other snapshot is held, the space is free again; if not, the trace
+// stays as it was.
 template <class Config, class Sink, class TensorSink>
 FLATRING_DETAIL_INLINE etdump_result write_etdump(tracer<Config>& trace, Sink&& sink,
                                                   TensorSink&& tensor_sink,

@@ -37,8 +37,10 @@ template <class Tracer>
 class scoped_task {
  public:
   FLATRING_DETAIL_INLINE scoped_task(Tracer& owner, uint16_t task) noexcept
-      : owner_(owner), before_(owner.set_task(task)) {}
-  FLATRING_DETAIL_INLINE ~scoped_task() { owner_.set_task(before_); }
+      : owner_(owner), before_(record_task(tracer_access::recorder(owner), task, 1)) {}
+  FLATRING_DETAIL_INLINE ~scoped_task() {
+    record_task(tracer_access::recorder(owner_), before_, -1);
+  }
   scoped_task(const scoped_task&) = delete;
   scoped_task& operator=(const scoped_task&) = delete;
 

@@ -26,6 +26,8 @@ FLATRING_DETAIL_INLINE size_t offer(Sink& sink, const uint8_t* data, size_t size
   } else if constexpr (__is_same(result, bool)) {
     return sink(data, size) ? size : 0;
   } else {
+    static_assert(!__is_enum(result),
+                  "flatring: make the sink return how many bytes it took, not a driver's status");
     const result taken = sink(data, size);
     return taken > 0 ? static_cast<size_t>(taken) : 0;
   }

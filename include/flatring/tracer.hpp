@@ -55,8 +55,9 @@ class tracer {
   }
 
   // The same in any memory. The event ring takes all that the rest leaves. With less than two
-  // pages for it, the tracer stays detached and counts what it is given.
-  status attach(void* memory, size_t size, uint64_t clock_hz = 0) noexcept {
+  // pages for it, the tracer stays detached and counts what it is given. The rate has no default
+  // here, or attach(buffer, rate) would take the rate for a size.
+  status attach(void* memory, size_t size, uint64_t clock_hz) noexcept {
     const size_t skip = (0 - detail::address_of(memory)) % alignof(detail::tracer_state);
     if (memory == nullptr || size < skip + sizes::pages_at + 2 * sizes::page_bytes) {
       recorder_.detach();
@@ -124,14 +125,12 @@ class tracer {
   // The chain of later events, from -32768 to 32767. At first 0.
   status set_chain(int32_t chain) noexcept {
     if (chain < INT16_MIN || chain > INT16_MAX) return recorder_.refuse(status::invalid_argument);
-    detail::record_context(recorder_, chain, detail::keep);
+    detail::record_chain(recorder_, chain);
     return status::ok;
   }
 
   // The task of later events: below 32768, or interrupt_task(). Returns the one before, at first 0.
-  uint16_t set_task(uint16_t task) noexcept {
-    return detail::record_context(recorder_, detail::keep, task);
-  }
+  uint16_t set_task(uint16_t task) noexcept { return detail::record_task(recorder_, task, 0); }
 
   // Spans
 
@@ -165,7 +164,7 @@ class tracer {
                                              int32_t chain = detail::current_chain) noexcept {
     return detail::record_long_span(recorder_, detail::flags_of(id) | detail::given_times,
                                     detail::identity_of(recorder_, id), instruction, chain, start,
-                                    end, metadata);
+                                    or_now(end), metadata);
   }
 
   // Memory
@@ -193,8 +192,9 @@ class tracer {
   // Values
 
   FLATRING_DETAIL_INLINE status log_value(const origin& from, scalar value) noexcept {
-    return detail::record_scalar(recorder_, detail::source_of(recorder_, from, type_of(value)),
-                                 bits_of(value));
+    return detail::record_scalar(
+        recorder_, detail::source_of(recorder_, from, detail::scalar_access::type(value)),
+        detail::scalar_access::bits(value));
   }
 
   // The elements are copied before this returns. One that does not fit keeps its shape.

@@ -8,6 +8,10 @@
 
 namespace flatring {
 
+namespace detail {
+struct scalar_access;
+}
+
 // Bytes that are copied during the call.
 struct bytes_view {
   const void* data = nullptr;
@@ -34,8 +38,7 @@ class scalar {
 
  private:
   using type = detail::value_type;
-  friend constexpr uint64_t bits_of(scalar value) noexcept { return value.bits_; }
-  friend constexpr type type_of(scalar value) noexcept { return value.type_; }
+  friend struct detail::scalar_access;
 
   uint64_t bits_ = 0;
   type type_;
@@ -95,6 +98,11 @@ struct tensor_view {
 };
 
 namespace detail {
+
+struct scalar_access {
+  static constexpr uint64_t bits(scalar value) noexcept { return value.bits_; }
+  static constexpr value_type type(scalar value) noexcept { return value.type_; }
+};
 
 template <class Element>
 constexpr dtype dtype_of(const Element*) noexcept {

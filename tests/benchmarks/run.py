@@ -12,11 +12,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from emulation import FLATRING, NATIVE_BUILD, ROOT, Failure
+from emulation import FLATRING, NATIVE_BUILD, ROOT, Failure, call, compiler
 from firmware import Context
 from targets import TARGETS, Target
 
 FOLDER = Path(__file__).resolve().parent
+GATED_COMPILER = "12.2"
 Figures = dict[str, float]
 
 
@@ -98,6 +99,12 @@ def main() -> int:
     else:
         print_table(figures)
     failed = failed_gates(figures, gates) if options.gate else []
+    version = call([compiler("cortex-m4")[0], "-dumpversion"]).strip() if failed else ""
+    if failed and not version.startswith(GATED_COMPILER) and not os.environ.get("CI"):
+        print(
+            f"Not gated: the targets are for GCC {GATED_COMPILER}, not {version}", file=sys.stderr
+        )
+        failed = []
     if failed:
         print("Missed:", ", ".join(failed), file=sys.stderr)
     return 1 if failed else 0

@@ -45,6 +45,13 @@ CASES = [
     (sizes(stream_names=100), "flatring::stream<config>()", "make stream_names a power of two"),
     (sizes(stream_repeat_frames=0), "flatring::stream<config>()", "keep stream_repeat_frames"),
     ("", "trace.set_categories(1)", "set runtime_categories = true"),
+    ("", "trace.attach(data, 25'000'000)", "no matching"),
+    ("", "trace.attach(&memory, 25'000'000)", "no matching"),
+    (
+        "",
+        "enum hal { ok }; flatring::stream<config>().drain(trace, [](auto...) { return ok; })",
+        "how many bytes",
+    ),
     # These two would leave a pointer to memory that is gone.
     ("", "char name[4] = {}; FLATRING_SPAN(trace, name)", "error"),
     ("", "flatring::tensor_view view = flatring::tensor(data, {1})", "deleted"),

@@ -107,6 +107,36 @@ def test_an_export_never_overwrites_its_input_with_tensors(flatring, scenario, t
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
+def test_an_export_keeps_a_bin_file_that_is_no_debug_buffer(flatring, scenario, tmp_path):
+    scenario("etdump_cases", "three_tensors")
+    (tmp_path / "firmware.bin").write_text("the firmware")
+    result = flatring("export", "trace.ram", "-o", "firmware.etdp", code=2, cwd=tmp_path)
+    assert "firmware.bin" in result.stderr
+    assert (tmp_path / "firmware.bin").read_text() == "the firmware"
+    for _ in range(2):  # its own is replaced
+        flatring("export", "trace.ram", "-o", "out.etdp", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("name", ["default", "exported"])
+def test_a_debug_buffer_with_other_bytes_gives_none(flatring, scenario, tmp_path, name):
+    scenario("etdump_cases", "three_tensors")
+    flatring("export", "trace.ram", "-o", "exported.etdp", cwd=tmp_path)
+    dump, buffer = tmp_path / f"{name}.etdp", tmp_path / f"{name}.bin"
+    buffer.write_bytes(buffer.read_bytes().replace(b"\1\2\3", b"\1\2\4"))
+    found = tensors(flatring.events(dump))
+    assert [tensor.get("missing") for tensor in found] == ["unavailable", None, None]
+    assert "another dump" in flatring("events", dump).stderr
+
+
+@pytest.mark.parametrize("around", [b"", b"booting\r\n"])
+def test_tensors_that_follow_their_dump_on_one_link_are_read(flatring, scenario, tmp_path, around):
+    scenario("etdump_cases", "three_tensors")
+    dump, buffer = tmp_path / "default.etdp", tmp_path / "default.bin"
+    capture = tmp_path / "uart.log"
+    capture.write_bytes(around + dump.read_bytes() + buffer.read_bytes() + around)
+    assert tensors(flatring.events(capture)) == tensors(flatring.events(dump))
+
+
 def test_an_export_writes_both_files_or_neither(flatring, scenario, tmp_path):
     scenario("etdump_cases", "three_tensors")
     (tmp_path / "out.etdp").write_text("earlier")

@@ -74,6 +74,15 @@ def test_r18_statistics_say_how_many_complete_runs_they_cover(flatring, script):
     assert f"cover {whole} complete runs" in flatring("summary", capture).stdout
 
 
+def test_runs_of_an_earlier_dump_in_the_same_log_are_not_absent(flatring, script):
+    core = script()
+    for _ in range(3):
+        core.run().span("conv", 10).run().span("conv", 10).do("dump")
+    report = flatring.json("summary", core.save(), "--pick", "all")
+    assert report["runs"] == {"complete": 6, "partial": 0, "absent": 0}
+    assert flatring.json("summary", core.path, "--pick", "1,3")["runs"]["absent"] == 2
+
+
 def test_a_run_that_the_capture_cut_short_is_not_complete(flatring, script):
     core = script()
     for layers in (3, 3, 3, 2):
@@ -95,6 +104,8 @@ def test_r19_a_dead_clock_is_reported_and_fails_the_gate(flatring, script, readi
     assert "clock did not advance" in prose(flatring("summary", dead).stdout)
     assert [event["name"] for event in flatring.events(dead)] == names
     assert [row["name"] for row in flatring.json("summary", dead)["hotspots"]] == names
+    flatring("summary", dead, "--strict", code=1)
+    flatring("summary", alive, "--strict")
     for pair in (dead, dead), (alive, dead), (dead, alive):
         assert (
             "clock did not advance" in flatring("diff", *pair, "--fail-over", "5%", code=1).stdout

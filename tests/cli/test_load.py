@@ -253,3 +253,15 @@ def test_large_input_without_a_trace_is_refused_in_bounded_memory(kind, save, fl
 
     path = save(HOSTILE[kind]())
     one_message(flatring("summary", path, code=2, preexec_fn=limit_memory), path)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["sumary", "trace.etdp"], "sumary is not a command"),
+        (["trace.etdp"], "flatring summary CAPTURE"),
+        (["summary", "trace.etdp", "--clock-hz", "48e6"], "digits only"),
+    ],
+)
+def test_wrong_usage_says_what_to_type(flatring, arguments, advice):
+    assert advice in flatring(*arguments, code=2).stderr

@@ -36,13 +36,7 @@ inline const literal_source* any_firmware() {
   return &firmware;
 }
 
-// Reads a capture as the command does, and analyses whatever it holds.
-inline void read_and_analyse(byte_view file, search_options options) {
-  options.implied_limit = fuzz_implied_limit;
-  std::vector<trace> traces;
-  for (finding& item : search_capture(file, options)) {
-    if (item.content) traces.push_back(std::move(*item.content));
-  }
+inline void analyse(const std::vector<trace>& traces) {
   if (traces.empty()) return;
   for (const trace& source : traces) {
     for (const event& item : source.events) {
@@ -52,8 +46,19 @@ inline void read_and_analyse(byte_view file, search_options options) {
   summarize(timeline(traces));
 }
 
+// Reads a capture as the command does, and analyses whatever it holds.
+inline void read_and_analyse(byte_view file, search_options options) {
+  options.implied_limit = fuzz_implied_limit;
+  std::vector<trace> traces;
+  for (finding& item : search_capture(file, options)) {
+    if (item.content) traces.push_back(std::move(*item.content));
+  }
+  analyse(traces);
+}
+
 }  // namespace flatring::host
 
+// NOLINTNEXTLINE(misc-definitions-in-headers): each target is one source
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {
     flatring::host::fuzz({data, size});

@@ -12,19 +12,18 @@ schemas = generator(find_program('flatc'), output: '@BASENAME@_generated.h',
   arguments: ['--cpp', '--scoped-enums', '--no-warnings', '-o', '@BUILD_DIR@', '@INPUT@'])
 
 includes = include_directories(host, '../../include')
-libraries = [dependency('fmt'), dependency('RapidJSON', include_type: 'system'), dependency('zlib')]
+libraries = [dependency('fmt'), dependency('RapidJSON', include_type: 'system'), dependency('zlib'),
+  dependency('sqlite3')]
 generated = schemas.process(host / 'schemas/etdump.fbs', host / 'schemas/pte.fbs')
 parsers = [static_library('search', host / 'commands/search.cpp', host / 'commands/search_bytes.cpp',
   host / 'system/console.cpp', include_directories: includes, dependencies: libraries)]
-foreach layer : ['analysis', 'capture', 'read', 'support', 'trace']
-  # Databases are parsed by SQLite.
-  sources = run_command('find', host / layer, '-name', '*.cpp', '!', '-name', 'rocpd*',
-    '!', '-name', 'shards.cpp', '!', '-name', 'sqlite*', check: true).stdout().split()
+foreach layer : ['analysis', 'capture', 'read', 'schemas', 'support', 'trace']
+  sources = run_command('find', host / layer, '-name', '*.cpp', check: true).stdout().split()
   parsers += static_library(layer, sources, generated, include_directories: includes,
     dependencies: libraries, override_options: ['unity=on', 'unity_size=100'])
 endforeach
 
-foreach name : ['text', 'etdump', 'image', 'stream', 'side_files']
+foreach name : ['text', 'etdump', 'image', 'stream', 'side_files', 'database']
   executable(name, name + '_fuzzer.cpp', link_with: parsers, link_args: '-fsanitize=fuzzer',
     include_directories: includes, dependencies: libraries)
 endforeach

@@ -3,8 +3,10 @@
 
 from __future__ import annotations
 
+import gzip
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -98,6 +100,25 @@ def side_file_seeds(folder: Path) -> None:
     (folder / "firmware.c").unlink()
 
 
+def database_seeds(folder: Path) -> None:
+    """Each writes one cell of the stored database again as it is."""
+    stored = ROOT / "tests/cli/stored/version_1/exported.db.gz"
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(gzip.decompress(stored.read_bytes()))
+        file.flush()
+        run_sql = sqlite3.connect(file.name).execute
+        tables = run_sql(
+            "SELECT name FROM sqlite_schema WHERE type = 'table' AND name LIKE 'rocpd%'"
+        )
+        for table, (name,) in enumerate(tables.fetchall()):
+            for row, *cells in run_sql(f'SELECT rowid, * FROM "{name}" WHERE rowid < 256'):
+                for column, cell in enumerate(cells):
+                    text = str(cell)
+                    if row == 1 or text.startswith('{"'):
+                        choice = bytes([table, column, row, isinstance(cell, int)])
+                        (folder / choice.hex()).write_bytes(choice + text.encode())
+
+
 def main(build: Path, seeds: Path) -> None:
     def folder(target: str) -> Path:
         (seeds / target).mkdir(parents=True)
@@ -109,6 +130,7 @@ def main(build: Path, seeds: Path) -> None:
     etdump_seeds(folder("etdump"), build, seeds / "image")
     stream_seeds(folder("stream"), build, seeds / "image")
     side_file_seeds(folder("side_files"))
+    database_seeds(folder("database"))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 #include <new>
@@ -28,7 +29,11 @@ void add_parameter(CLI::App& parser, const parameter& item) {
           return parser.add_flag(item.name, *target, item.help);
         } else if constexpr (std::is_same_v<Target, std::optional<uint64_t>>) {
           return parser.add_option(item.name, *target, item.help)
-              ->check(CLI::NonNegativeNumber.description(""));
+              ->check([](const std::string& text) {
+                return text.find_first_not_of("0123456789") == std::string::npos
+                           ? ""
+                           : "give a whole number, in digits only";
+              });
         } else {
           return parser.add_option(item.name, *target, item.help);
         }
@@ -58,6 +63,12 @@ exit_code run(int count, char** arguments) {
     entry.implementation->declare(parameters);
     CLI::App* subparser = parser.add_subcommand(entry.name, entry.help);
     for (const parameter& item : parameters) add_parameter(*subparser, item);
+  }
+  if (count > 1 && arguments[1][0] != '-' &&
+      std::ranges::none_of(subcommands, [&](const subcommand& entry) {
+        return std::string_view(entry.name) == arguments[1];
+      })) {
+    throw error("{} is not a command; try `flatring summary CAPTURE`, or see --help", arguments[1]);
   }
   try {
     parser.parse(count, arguments);

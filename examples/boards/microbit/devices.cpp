@@ -27,7 +27,7 @@ bool uart_has_sent;
 }  // namespace
 
 void platform::start_devices() {
-  port::start();
+  if (!port::start()) exit(1);
   device_register(uart_enable) = 4;
   device_register(uart_start_sending) = 1;
   device_register(timer_width) = 3;  // 32 bits

@@ -52,7 +52,8 @@ struct FLATRING_DETAIL_MAY_ALIAS in_room {
 
 template <class Content, class Room>
 FLATRING_DETAIL_INLINE Content& content_of(const Room* room) noexcept {
-  static_assert(sizeof(Content) <= sizeof(Room) && alignof(Content) <= alignof(Room));
+  static_assert(sizeof(Content) <= sizeof(Room));
+  static_assert(alignof(Content) <= alignof(Room));
   return at_offset<in_room<Content> >(const_cast<Room*>(room))->content;
 }
 

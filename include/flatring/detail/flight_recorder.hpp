@@ -3,7 +3,7 @@
 // Stopping a trace at the moment that matters: freezing it, and triggers.
 #pragma once
 
-#include "catalog_writer.hpp"
+#include "tables.hpp"
 
 namespace flatring::detail {
 
@@ -64,14 +64,17 @@ FLATRING_DETAIL_OUTLINE status freeze(Recorder& recorder) noexcept {
 
 template <class Recorder>
 FLATRING_DETAIL_OUTLINE void resume(Recorder& recorder) noexcept {
-  // Spans that ended while the trace was frozen are still in the table.
-  if (recorder.state() != nullptr && !recorder.recording()) {
-    using sizes = typename Recorder::sizes;
-    zero_words(at_offset<slot>(recorder.state(), sizes::open_spans_at),
-               sizes::clock_changes_at - sizes::open_spans_at);
+  {
+    const typename Recorder::scoped_lock lock;
+    if (recorder.state() == nullptr) return;
+    recorder.resume();
   }
-  const typename Recorder::scoped_lock lock;
-  recorder.resume();
+  for (uint32_t index = 0; index != Recorder::config::max_open_spans; ++index) {
+    const typename Recorder::scoped_lock lock;
+    open_span_record& entry = open_span_at<Recorder>(*recorder.state(), index);
+    if (entry.ended_while_frozen != 0) entry.head = 0;
+    Recorder::port::publish(&entry, sizeof entry);
+  }
 }
 
 // Later triggers are logged and change nothing.

@@ -27,7 +27,9 @@ struct FLATRING_DETAIL_MAY_ALIAS tracer_state : image_header {
   uint16_t next_sync_entry;
   uint32_t keep_from_event;  // the trigger's window, while `triggered`
   uint32_t stop_at_event;
-  uint32_t stream_id;  // of the stream that drains this trace, or 0
+  uint32_t stream_id;         // of the stream that drains this trace, or 0
+  uint16_t interrupted_task;  // to go back to, while `handlers`
+  uint8_t handlers;           // FLATRING_INTERRUPT scopes that are open
   bool triggered;
 };
 

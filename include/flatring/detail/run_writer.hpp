@@ -30,23 +30,46 @@ FLATRING_DETAIL_OUTLINE status record_run(Recorder& recorder, name_ref name,
   return with_name(recorder.outcome(stored), name);
 }
 
-// Sets the chain and the task; `keep` leaves either as it is. Returns the task before.
-inline constexpr int32_t keep = INT32_MIN;
+// Locked.
 template <class Recorder>
-FLATRING_DETAIL_OUTLINE uint16_t record_context(Recorder& recorder, int32_t chain,
-                                                int32_t task) noexcept {
-  const typename Recorder::scoped_lock lock;
-  if (recorder.state() == nullptr) return 0;
-  page_header& context = recorder.state()->next;
-  const uint16_t before = context.task;
-  if (chain == keep) chain = context.chain;
-  if (task == keep) task = before;
-  if (chain == context.chain && task == before) return before;
+FLATRING_DETAIL_HOT void change_context(Recorder& recorder, page_header& context, int32_t chain,
+                                        uint16_t task) noexcept {
+  if (chain == context.chain && task == context.task) return;
   context.chain = static_cast<int16_t>(chain);
-  context.task = static_cast<uint16_t>(task);
-  const context_record record = {make_head(record_kind::context, 0, sizeof record), chain,
-                                 context.task, 0};
+  context.task = task;
+  const context_record record = {make_head(record_kind::context, 0, sizeof record), chain, task, 0};
   recorder.put_state(&record);
+}
+
+template <class Recorder>
+FLATRING_DETAIL_OUTLINE void record_chain(Recorder& recorder, int32_t chain) noexcept {
+  const typename Recorder::scoped_lock lock;
+  if (tracer_state* state = recorder.state())
+    change_context(recorder, state->next, chain, state->next.task);
+}
+
+// `handlers` is 1 on entering a traced handler, -1 on leaving it, and otherwise 0. A scheduler that
+// switches tasks inside one chooses the task that the outermost returns to. Returns the task
+// before.
+template <class Recorder>
+FLATRING_DETAIL_OUTLINE uint16_t record_task(Recorder& recorder, uint16_t task,
+                                             int handlers) noexcept {
+  const typename Recorder::scoped_lock lock;
+  tracer_state* const state = recorder.state();
+  if (state == nullptr) return 0;
+  uint16_t before = state->next.task;
+  if (state->handlers == 0) {
+    state->interrupted_task = before;
+    state->handlers = handlers > 0 ? 1 : 0;
+  } else if (handlers == 0 && task < first_interrupt_task) {
+    before = state->interrupted_task;
+    state->interrupted_task = task;
+    return before;
+  } else {
+    state->handlers = static_cast<uint8_t>(state->handlers + handlers);
+    if (state->handlers == 0) task = state->interrupted_task;
+  }
+  change_context(recorder, state->next, state->next.chain, task);
   return before;
 }
 
@@ -60,7 +83,9 @@ FLATRING_DETAIL_INLINE allocator record_allocator(Recorder& recorder, name_ref n
     result.outcome = recorder.outcome(false);
     return result;
   }
-  const bool late = state->events.window.cursor != state->run_start;
+  const slot* const cursor = state->events.window.cursor;
+  const bool late =
+      cursor != state->run_start && cursor != nullptr;  // null: a reader emptied the ring
   if (late) recorder.count_in(state->losses[status::late_allocator], status::late_allocator, 1);
   result.id = static_cast<uint16_t>(++state->allocators);
   const bool stored = recorder.put_stamped(

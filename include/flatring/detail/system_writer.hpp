@@ -22,8 +22,9 @@ class record_names {
 
   void fill(named_value& item, event_name name, scalar value, event_name text = {}) noexcept {
     item.name = (*this)(name);
-    item.type = static_cast<uint32_t>(text.is_set() ? value_type::text : type_of(value));
-    item.bits = text.is_set() ? (*this)(text) : bits_of(value);
+    item.type =
+        static_cast<uint32_t>(text.is_set() ? value_type::text : scalar_access::type(value));
+    item.bits = text.is_set() ? (*this)(text) : scalar_access::bits(value);
   }
 
   status append(void* record) noexcept { return with_name(recorder_.append(record), worst_); }

@@ -51,15 +51,25 @@ FLATRING_DETAIL_OUTLINE uint8_t track_open_span(Recorder& recorder, uint32_t ide
   return 0;
 }
 
-// After freeze() the table stays as the crash left it.
+template <class Recorder>
+FLATRING_DETAIL_INLINE open_span_record& open_span_at(tracer_state& state,
+                                                      uint32_t index) noexcept {
+  return *at_offset<open_span_record>(&state,
+                                      Recorder::sizes::open_spans_at + index * table_entry_bytes);
+}
+
+// A frozen trace shows the span as the crash left it, until resume().
 template <class Recorder>
 FLATRING_DETAIL_OUTLINE void forget_open_span(Recorder& recorder, uint32_t tracked) noexcept {
   const typename Recorder::scoped_lock lock;
-  if (tracked == 0 || !recorder.recording()) return;
-  any_word* const head = at_offset<any_word>(
-      recorder.state(), Recorder::sizes::open_spans_at + (tracked - 1) * table_entry_bytes);
-  *head = 0;
-  Recorder::port::publish(head, sizeof *head);
+  if (tracked == 0 || recorder.state() == nullptr) return;
+  open_span_record& entry = open_span_at<Recorder>(*recorder.state(), tracked - 1);
+  if (recorder.recording()) {
+    entry.head = 0;
+  } else {
+    entry.ended_while_frozen = 1;
+  }
+  Recorder::port::publish(&entry, sizeof entry);
 }
 
 // Locked. Keeps `record` in a circular table.
@@ -85,6 +95,8 @@ FLATRING_DETAIL_OUTLINE status record_clock_change(Recorder& recorder, uint64_t 
     const typename Recorder::scoped_lock lock;
     tracer_state* const state = recorder.state();
     if (state == nullptr) return recorder.outcome(false);
+    // Sleeps must not push out of the table what a frozen trace still needs.
+    if (hz == 0 && !recorder.recording()) return status::frozen;
     record.number = state->clock_changes++;
     record.time = recorder.read_clock();
     record.hz_before = state->clock_hz;

@@ -9,13 +9,6 @@
 
 namespace flatring::detail::etdump {
 
-// A config may set etdump_name_slots. Each takes six bytes of stack.
-template <class Config, class = void>
-inline constexpr size_t name_slots_of = 18;
-template <class Config>
-inline constexpr size_t name_slots_of<Config, decltype(void(Config::etdump_name_slots))> =
-    Config::etdump_name_slots;
-
 // A hash table from a name to an offset. It forgets a name rather than grow.
 template <size_t Slots>
 class name_offsets {

@@ -9,9 +9,9 @@
 namespace flatring::detail::etdump {
 
 template <class Config>
-class value_writer : public run_writer<name_slots_of<Config>> {
+class value_writer : public run_writer<Config::etdump_name_slots> {
  protected:
-  using run_writer<name_slots_of<Config>>::run_writer;
+  using run_writer<Config::etdump_name_slots>::run_writer;
 
   // A hidden value gets no event, but its tensors' bytes are kept.
   FLATRING_DETAIL_INLINE void write_value(const slot* record, const slot* end,
@@ -86,6 +86,11 @@ class value_writer : public run_writer<name_slots_of<Config>> {
       out.bytes(section::tensors, data, head.bytes);
       out.pad(section::tensors);
       out.entry(supplement_tag::tensor, &head, sizeof head);
+      auto& check = out.draft<any_word[3]>();
+      check[0] = static_cast<uint32_t>(offset);
+      check[1] = head.bytes;
+      check[2] = debug_buffer_checksum(data, out.active() == section::supplement ? head.bytes : 0);
+      out.entry(supplement_tag::checksum, check, sizeof check);
     }
     out.begin_extents(head.rank);
     for (size_t axis = 0; axis != head.rank; ++axis) out.extent(item.size(axis));

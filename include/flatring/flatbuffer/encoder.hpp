@@ -13,7 +13,7 @@
 #include "sink.hpp"
 #include "table_layout.hpp"
 
-namespace flatring::flatbuffer {
+namespace flatring::detail::flatbuffer {
 
 // Each section starts at a multiple of eight bytes.
 template <unsigned Sections>
@@ -22,7 +22,7 @@ class encoder {
   static constexpr unsigned measuring = Sections;
 
   // Comes first; then pass(measuring, ...), and then pass() for each section, in order.
-  FLATRING_DETAIL_INLINE void reset() noexcept { detail::zero_words(starts_, sizeof starts_); }
+  FLATRING_DETAIL_INLINE void reset() noexcept { zero_words(starts_, sizeof starts_); }
 
   // Writes one section. describe() must describe the same buffer every time. False if the sink
   // failed, or if the section came out at another size than was measured.
@@ -30,7 +30,7 @@ class encoder {
   FLATRING_DETAIL_INLINE bool pass(unsigned section, const sink* output,
                                    Describe describe) noexcept {
     if (section != measuring && starts_[section] == starts_[section + 1]) return true;
-    detail::copy_bytes(positions_, starts_, sizeof positions_);
+    copy_bytes(positions_, starts_, sizeof positions_);
     active_ = section;
     output_ = output;
     describe();
@@ -39,7 +39,7 @@ class encoder {
       return output_ != nullptr && positions_[active_] == starts_[active_ + 1];
     }
     for (unsigned index = 0; index != Sections; ++index) {
-      starts_[index + 1] = starts_[index] + detail::round_up(positions_[index], 8);
+      starts_[index + 1] = starts_[index] + round_up(positions_[index], 8);
     }
     return true;
   }
@@ -89,7 +89,7 @@ class encoder {
   // reach the sink in batches, through `scratch`. Returns its position.
   template <size_t Words>
   FLATRING_DETAIL_HOT size_t table_vector(unsigned section, size_t count, size_t end, size_t stride,
-                                          detail::any_word (&scratch)[Words]) noexcept {
+                                          any_word (&scratch)[Words]) noexcept {
     const size_t at = positions_[section];
     word(section, count);
     if (section != active_) {
@@ -114,8 +114,8 @@ class encoder {
 
   // Writes a table from its words, in which links are given as positions; see place().
   // Returns its position.
-  FLATRING_DETAIL_INLINE size_t table(unsigned section, detail::any_word* words,
-                                      const table_layout& layout, size_t vtable) noexcept {
+  FLATRING_DETAIL_INLINE size_t table(unsigned section, any_word* words, const table_layout& layout,
+                                      size_t vtable) noexcept {
     const size_t at = positions_[section];
     place(words, layout, vtable, at);
     bytes(section, words, size_t{4} * layout.words());
@@ -132,4 +132,4 @@ class encoder {
   size_t starts_[Sections + 1];
 };
 
-}  // namespace flatring::flatbuffer
+}  // namespace flatring::detail::flatbuffer

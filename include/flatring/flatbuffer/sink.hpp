@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-namespace flatring::flatbuffer {
+namespace flatring::detail::flatbuffer {
 
 // Wraps anything callable as (const uint8_t* bytes, size_t size). It takes all of the bytes before
 // it returns, and returns void, or a bool that is false on failure. Valid while the callable lives.
@@ -43,4 +43,4 @@ class sink {
   caller call_;
 };
 
-}  // namespace flatring::flatbuffer
+}  // namespace flatring::detail::flatbuffer

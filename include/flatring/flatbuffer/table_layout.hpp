@@ -8,7 +8,7 @@
 
 #include "../ring/memory.hpp"
 
-namespace flatring::flatbuffer {
+namespace flatring::detail::flatbuffer {
 
 inline constexpr size_t vtable_bytes = 20;
 
@@ -44,7 +44,7 @@ struct table_layout {
 };
 
 // Turns a draft into the table that will stand at `position`.
-FLATRING_DETAIL_HOT void place(detail::any_word* words, const table_layout& layout, size_t vtable,
+FLATRING_DETAIL_HOT void place(any_word* words, const table_layout& layout, size_t vtable,
                                size_t position) noexcept {
   *words = static_cast<uint32_t>(position - vtable);
   for (unsigned links = layout.shape >> 4U; links != 0; links >>= 1) {
@@ -54,4 +54,4 @@ FLATRING_DETAIL_HOT void place(detail::any_word* words, const table_layout& layo
   }
 }
 
-}  // namespace flatring::flatbuffer
+}  // namespace flatring::detail::flatbuffer

@@ -138,7 +138,7 @@ struct FLATRING_DETAIL_MAY_ALIAS open_span_record {
   uint16_t task;
   uint64_t start;
   uint32_t run;
-  uint32_t reserved;
+  uint32_t ended_while_frozen;
 };
 
 enum class value_type : uint8_t {

@@ -21,6 +21,8 @@ enum class supplement_tag : uint8_t {
   name = 1,      // a reference, then a FlatBuffers string, to which tables may point
   stand_in = 2,  // the next event of the tables only stands in for something here: skip it
 
+  checksum = 3,  // an offset into the debug buffer, a size, and the checksum of those bytes
+
   // From the device: its memory, less the spans that the tables hold in full.
   extent = 16,       // the number of the first event, and the number after the last
   losses = 17,       // loss_counts
@@ -43,6 +45,14 @@ enum class supplement_tag : uint8_t {
 inline constexpr uint32_t unreferenced = 0xFFFFFFFE;
 
 inline constexpr uint32_t max_supplement_entry_words = (uint32_t{1} << 24) - 1;
+
+// FNV-1a. It ties a dump to its own debug buffer, which has no header.
+constexpr uint32_t debug_buffer_checksum(const uint8_t* bytes, size_t size) noexcept {
+  uint32_t sum = 2166136261U;
+  for (const uint8_t* const end = bytes + size; bytes != end; ++bytes)
+    sum = (sum ^ *bytes) * 16777619U;
+  return sum;
+}
 
 constexpr uint32_t supplement_head(supplement_tag tag, size_t words) noexcept {
   return static_cast<uint8_t>(tag) | static_cast<uint32_t>(words) << 8;

@@ -48,7 +48,7 @@ template <class Registers>
 struct dwt_clock {
   static uint32_t now() noexcept { return Registers::read(0xE0001004); }  // DWT_CYCCNT
 
-  static bool start() noexcept {
+  [[nodiscard]] static bool start() noexcept {
     enable_trace_unit<Registers>();
     Registers::write(0xE0001FB0, 0xC5ACCE55);     // DWT_LAR: a Cortex-M7 resets locked
     set_register_bits<Registers>(0xE0001000, 1);  // DWT_CTRL.CYCCNTENA
@@ -63,7 +63,7 @@ struct systick_clock {
 
   static uint32_t now() noexcept { return Registers::read(0xE000E018); }  // SYST_CVR
 
-  static bool start() noexcept {
+  [[nodiscard]] static bool start() noexcept {
     constexpr uintptr_t control = 0xE000E010;  // SYST_CSR
     constexpr uintptr_t reload = 0xE000E014;   // SYST_RVR
     constexpr uint32_t enable = 1;
@@ -82,7 +82,7 @@ template <class Registers>
 struct pmu_clock {
   static uint32_t now() noexcept { return Registers::read(0xE000307C); }  // PMU_CCNTR
 
-  static bool start() noexcept {
+  [[nodiscard]] static bool start() noexcept {
     enable_trace_unit<Registers>();
     Registers::write(0xE0003C00, uint32_t{1} << 31);  // PMU_CNTENSET.CCNTR
     set_register_bits<Registers>(0xE0003E04, 1);      // PMU_CTRL.E

@@ -14,7 +14,12 @@
 #define FLATRING_ENABLED 1
 #endif
 
+// Without optimisation, forced inlining would only make copies.
+#ifdef __OPTIMIZE__
 #define FLATRING_DETAIL_INLINE __attribute__((always_inline)) inline
+#else
+#define FLATRING_DETAIL_INLINE inline
+#endif
 #define FLATRING_DETAIL_MAY_ALIAS __attribute__((may_alias))
 
 // Kept out of line, so that call sites stay small; inlined, and so removed, when tracing is off.

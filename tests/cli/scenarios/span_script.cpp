@@ -70,7 +70,8 @@ class player {
     }
     std::FILE* file = std::fopen(path, "wb");
     if (file == nullptr) return false;
-    const bool written = std::fwrite(memory.data(), size, 1, file) == 1;
+    const bool written = dumps_.empty() ? std::fwrite(memory.data(), size, 1, file) == 1
+                                        : std::fwrite(dumps_.data(), dumps_.size(), 1, file) == 1;
     return std::fclose(file) == 0 && written;
   }
 
@@ -80,6 +81,12 @@ class player {
     const uint64_t* const numbers = next.numbers;
     if (next.action == "run") {
       trace_.begin_run(name);
+    } else if (next.action == "dump") {
+      return flatring::write_etdump(trace_,
+                                    [this](const uint8_t* bytes, size_t size) {
+                                      dumps_.insert(dumps_.end(), bytes, bytes + size);
+                                    })
+          .ok();
     } else if (next.action == "task") {
       trace_.set_task(static_cast<uint16_t>(numbers[0]));
     } else if (next.action == "begin") {
@@ -152,6 +159,7 @@ class player {
   }
 
   flatring::tracer<Config> trace_;
+  std::vector<uint8_t> dumps_;  // if there are any, they are the capture
   std::map<uint64_t, typename flatring::tracer<Config>::span> spans_;
   std::map<std::string, flatring::allocator> allocators_;
   std::vector<flatring::argument> counters_;

@@ -33,7 +33,7 @@ void compute(int8_t* data, int32_t size);
 
 void set_up([[maybe_unused]] void* spare, [[maybe_unused]] size_t size) {
 #ifndef UNTRACED
-  trace.attach(spare, size);
+  trace.attach(spare, size, 0);
   trace.attach(memory, board::clock_hz);
   trace.set_build_id(spare, size);
   trace.set_categories(3);

@@ -243,7 +243,7 @@ TEST_CASE("R02: in memory of any size, kept and lost add up to logged, and the d
     CAPTURE(size);
     byte_buffer memory(size);
     flatring::tracer<small_config> trace;
-    trace.attach(memory.data(), size);
+    trace.attach(memory.data(), size, 0);
     log_operators(trace, 500);
     byte_buffer dump;
     REQUIRE(flatring::write_etdump(trace, appending_to(dump)).ok());

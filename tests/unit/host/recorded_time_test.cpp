@@ -19,6 +19,10 @@ struct config : flatring::default_config {
   static constexpr uint64_t wrap = uint64_t{1} << (Bits < 32 ? Bits : 32);
 };
 
+struct changing : config<32, false> {
+  static constexpr size_t max_clock_changes = 2;
+};
+
 #define EVERY_COUNTER                                                                          \
   config<16, false>, config<24, true>, config<32, false>, config<32, true>, config<48, false>, \
       config<64, false>, config<64, true>
@@ -72,6 +76,24 @@ TEST_CASE_TEMPLATE("R21: times stay exact over many wraps, silences and overwrit
       REQUIRE(std::pair(item.start, item.end) == spans.at(static_cast<size_t>(item.instruction)));
   }
   CHECK(board.trace.count(flatring::status::overwritten) > 0);
+}
+
+TEST_CASE("clock changes that turn the table over leave the right rate, or a warning") {
+  for (const bool sleeps : {true, false}) {
+    recording::board<changing> board;
+    board.trace.change_clock(100);
+    true_time += 10;
+    for (int index = 0; index != 1000; ++index) board.trace.log_instant("overwrites the change");
+    board.trace.freeze();
+    for (uint64_t hz = 1; hz != 5; ++hz) {
+      true_time += 10;
+      CHECK((sleeps ? board.trace.log_sleep(5) : board.trace.change_clock(hz)) ==
+            flatring::status::frozen);
+    }
+    const auto found = board.decode();
+    CHECK((found.clock.changes.at(0).hz == 100) == sleeps);
+    CHECK(found.health.warnings.empty() == sleeps);
+  }
 }
 
 TEST_CASE("a silence of a thousand wraps takes one slot") {

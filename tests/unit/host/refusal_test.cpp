@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
 // Each wrong call and each limit: its status, its count, and what the trace keeps.
+#include <algorithm>
 #include <string>
 
 #include "recording.hpp"
@@ -239,6 +240,65 @@ TEST_CASE_FIXTURE(fixture, "an open span is not hidden by another that began in 
   trace.end_delegate(trace.begin_delegate(2));
   trace.end_span(trace.begin_span(nullptr));
   CHECK(decode().events.size() == 3);
+}
+
+TEST_CASE_FIXTURE(fixture, "only the spans that ended while frozen leave the table on resuming") {
+  const auto ended = trace.begin_span("a");
+  const auto outer = trace.begin_span("b");
+  trace.freeze();
+  trace.end_span(ended);
+  trace.resume();
+  REQUIRE(decode().events.size() == 1);
+  trace.begin_span("c");
+  trace.end_span(outer);
+  const auto found = decode();
+  REQUIRE(found.events.size() == 2);
+  CHECK(label(found, found.events[1]) == "c");
+  CHECK(found.events[1].kind == flatring::host::event_kind::open_span);
+}
+
+TEST_CASE_FIXTURE(fixture, "a task switch inside handlers takes effect when the outermost ends") {
+  trace.set_task(1);
+  {
+    FLATRING_INTERRUPT(trace, "outer", 4);
+    {
+      FLATRING_INTERRUPT(trace, "inner", 5);
+      CHECK(trace.set_task(2) == 1);
+    }
+    trace.log_instant("a");
+  }
+  trace.log_instant("a");
+  { FLATRING_INTERRUPT(trace, "again", 4); }
+  trace.log_instant("a");
+  std::vector<int> tasks;
+  for (const auto& item : decode().events) tasks.push_back(item.task);
+  CHECK(tasks == std::vector{0x8005, 0x8004, 0x8004, 2, 0x8004, 2});
+}
+
+TEST_CASE_FIXTURE(fixture, "an allocator is not late because a dump came first") {
+  trace.begin_run("a");
+  REQUIRE(flatring::snapshot(trace).consume());
+  CHECK(trace.add_allocator("b").outcome == status::ok);
+}
+
+TEST_CASE_FIXTURE(fixture, "current_time reads the clock in each call that takes an end") {
+  recording::true_time = 50;
+  trace.log_span("a", 10, flatring::current_time);
+  trace.log_delegate(1, 10, flatring::current_time);
+  trace.log_region("a", {}, 10);
+  trace.log_dispatch({}, 10);
+  trace.log_copy({}, 10);
+  const auto found = decode();
+  CHECK(std::ranges::count(found.events, 50U, &flatring::host::event::end) == 5);
+}
+
+TEST_CASE("a name that was given before attach() is reported as missing") {
+  static flatring::storage<config> memory;
+  flatring::tracer<config> trace;
+  const flatring::event_name early = trace.intern("early");
+  trace.attach(memory);
+  trace.log_instant(early);
+  CHECK(flatring::host::read_image(memory.bytes, 0).health.warnings.size() == 1);
 }
 
 TEST_CASE("events logged before attach() are counted in the trace") {

@@ -162,7 +162,7 @@ template <class Config>
 flatring::host::trace fill_ring(size_t bytes, unsigned seed, size_t events) {
   std::vector<uint8_t> memory(flatring::storage_bytes<Config> - Config::event_bytes + bytes);
   flatring::tracer<Config> trace;
-  REQUIRE(trace.attach(memory.data(), memory.size()) == status::ok);
+  REQUIRE(trace.attach(memory.data(), memory.size(), 0) == status::ok);
   std::mt19937 random(seed);
   for (size_t index = 0; index != events; ++index) {
     if (seed != 0 && random() % 8 == 0) trace.set_task(static_cast<uint16_t>(random() % 2));
@@ -220,7 +220,7 @@ TEST_CASE("R02, R03: memory of any size and alignment is never overrun, and kept
     const size_t skew = size % 19;
     std::vector<uint8_t> memory(skew + size, 0xA5);  // the sanitizer guards its end
     flatring::tracer<Config> trace;
-    const bool usable = trace.attach(memory.data() + skew, size) == status::ok;
+    const bool usable = trace.attach(memory.data() + skew, size, 0) == status::ok;
     for (int32_t id = 0; id != 150; ++id) FLATRING_SPAN(trace, "operator", id);
     REQUIRE(std::count(memory.data(), memory.data() + skew, 0xA5) == static_cast<ptrdiff_t>(skew));
     if (!usable) {

@@ -45,11 +45,18 @@ void count_runs(run_counts& counts, const trace& source) {
   const uint64_t held = source.runs.size();
   counts.complete += whole;
   counts.partial += held - whole;
-  counts.absent += std::max(source.runs.back().number + 1, held) - held;
+  // Dumps that follow each other in one file go on counting where the last one stopped.
+  const std::string file = source.source.substr(0, source.source.rfind('#'));
+  const bool goes_on = file == counts.last_file && file != source.source &&
+                       source.runs.front().number + 1 >= counts.next_number;
+  const uint64_t expected = goes_on ? std::min(counts.next_number, source.runs.front().number) : 0;
+  counts.next_number = source.runs.back().number + 1;
+  counts.last_file = file;
+  counts.absent += std::max(counts.next_number, expected + held) - (expected + held);
 }
 
 std::string describe_runs(const run_counts& counts) {
-  const std::string complete = counted(counts.complete, "complete run");
+  std::string complete = counted(counts.complete, "complete run");
   if (counts.partial == 0) return complete;
   return fmt::format("{} and part of {} more", complete, grouped(counts.partial));
 }

@@ -52,6 +52,7 @@ struct call_site {
   int32_t chain = -1;
   int32_t instruction = -1;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the comparison with 0 is the compiler's own
   auto operator<=>(const call_site&) const = default;
 };
 

@@ -120,6 +120,12 @@ class summarizer {
       health.warnings.push_back(fmt::format("The statistics leave out {} that crossed a gap.",
                                             counted(health.spans_across_gaps, "span")));
     }
+    if (health.lost != 0 && report_.runs.partial > report_.runs.complete &&
+        report_.runs.partial > 1) {
+      health.warnings.emplace_back(
+          "Most runs lost events, so totals and shares favour short spans; rely on the "
+          "percentiles.");
+    }
     const bool no_spans = report_.rows.empty() && report_.foreign_rows.empty() &&
                           report_.open_spans.empty() && health.lost == 0;
     if (no_spans && report_.events != 0) health.warnings.emplace_back(no_spans_hint);

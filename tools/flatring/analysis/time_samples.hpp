@@ -33,6 +33,7 @@ struct operator_key {
   int32_t instruction = -1;
   bool foreign = false;  // in ticks of an unknown clock
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the comparison with 0 is the compiler's own
   auto operator<=>(const operator_key&) const = default;
 };
 

@@ -23,7 +23,9 @@ std::filesystem::path debug_buffer_path(const export_request& request) {
   }
   if (path.filename() == "etdump.bin") path.replace_filename("debug_buffer.bin");
   path.replace_extension(".bin");
-  bool taken = path == request.output;
+  // Without a dump beside it, it is no debug buffer; it may be the firmware.
+  bool taken = path == request.output || (std::filesystem::is_regular_file(path, absent) &&
+                                          !std::filesystem::exists(request.output, absent));
   for (const std::string& input : request.inputs) {
     taken = taken || std::filesystem::equivalent(input, path, absent);
   }

@@ -163,7 +163,7 @@ void load_options::declare(parameter_list& parameters) {
           {"--clock-hz", &clock_hz, "Ticks in one second, where the trace does not say"},
           {"--delegate-clock-hz", &delegate_clock_hz,
            "The same for delegate events that carry the backend's own times"},
-          {"--strict", &strict, "Exit with 1 where events were lost or input was damaged"},
+          {"--strict", &strict, "Exit with 1 on lost events, damaged input or a dead clock"},
       });
 }
 
@@ -187,10 +187,11 @@ void warn_about_health(const std::vector<trace>& traces) {
 
 exit_code strict_outcome(const std::vector<trace>& traces, const load_options& options) {
   const auto is_whole = [](const trace& source) {
-    return source.health.lost() == 0 && source.health.gaps.empty() && source.health.damaged.empty();
+    return source.health.lost() == 0 && source.health.gaps.empty() &&
+           source.health.damaged.empty() && !clock_is_dead(source);
   };
   if (!options.strict || std::ranges::all_of(traces, is_whole)) return exit_code::done;
-  note("flatring: --strict: events were lost or input was damaged");
+  note("flatring: --strict: events were lost, input was damaged or a clock stood still");
   return exit_code::gate_failed;
 }
 

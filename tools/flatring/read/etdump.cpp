@@ -297,6 +297,7 @@ std::optional<size_t> etdump_size(byte_view bytes) {
 }
 
 std::vector<trace> read_etdump_traces(byte_view dump, std::optional<byte_view> tensors) {
+  const byte_view following = dump.subspan(cut_out(dump).size());
   dump = cut_out(dump);
   byte_buffer aligned;
   if (reinterpret_cast<uintptr_t>(dump.data()) % alignof(uint64_t) != 0) {
@@ -305,7 +306,7 @@ std::vector<trace> read_etdump_traces(byte_view dump, std::optional<byte_view> t
   }
   const byte_view supplement = verify(dump);
   const schema::ETDump& root = *schema::GetSizePrefixedETDump(dump.data());
-  etdump_input input(dump.size(), tensors);
+  etdump_input input(dump.size(), tensors, following);
   for_each_table(root.run_data(), [&](const schema::RunData& block) {
     input.table_events += size_of(block.events());
     input.charge((1 + size_of(block.events())) * smallest_entry_bytes);

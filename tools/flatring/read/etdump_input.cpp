@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "read/etdump_input.hpp"
 
+#include <flatring/format/supplement.hpp>
+
 #include "support/error.hpp"
 #include "support/units.hpp"
 
@@ -40,20 +42,29 @@ uint64_t checked_element_count(const tensor& item) {
   return static_cast<uint64_t>(count);
 }
 
-etdump_input::etdump_input(size_t dump_bytes, std::optional<byte_view> debug_buffer)
+etdump_input::etdump_input(size_t dump_bytes, std::optional<byte_view> debug_buffer,
+                           byte_view following)
     : tensors(debug_buffer),
+      following_(following),
       table_budget_(budget_for(dump_bytes)),
-      tensor_budget_(budget_for(debug_buffer ? debug_buffer->size() : 0)) {}
+      tensor_budget_(budget_for(debug_buffer.value_or(byte_view()).size() + following.size())) {}
 
 void etdump_input::charge(uint64_t bytes) { spend(table_budget_, bytes); }
 
 std::optional<byte_view> etdump_input::tensor_bytes(uint64_t offset, uint64_t bytes) {
-  if (!tensors || offset >= tensors->size() || bytes > tensors->size() - offset) {
-    ++missing_tensors_;
-    return std::nullopt;
+  const auto stated = checksums.find({static_cast<uint32_t>(offset), static_cast<uint32_t>(bytes)});
+  const bool checked = stated != checksums.end();
+  // Only a checksum shows that what follows the dump is its debug buffer.
+  for (const byte_view buffer :
+       {tensors.value_or(byte_view()), checked ? following_ : byte_view()}) {
+    if (offset >= buffer.size() || bytes > buffer.size() - offset) continue;
+    spend(tensor_budget_, bytes);
+    if (!checked || stated->second == detail::debug_buffer_checksum(&buffer[offset], bytes)) {
+      return buffer.subspan(offset, bytes);
+    }
   }
-  spend(tensor_budget_, bytes);
-  return tensors->subspan(offset, bytes);
+  ++missing_tensors_;
+  return std::nullopt;
 }
 
 bool etdump_input::fill_tensor(tensor& item, uint64_t offset, uint64_t bytes) {
@@ -65,10 +76,10 @@ bool etdump_input::fill_tensor(tensor& item, uint64_t offset, uint64_t bytes) {
 
 void etdump_input::warn_about_missing_tensors(trace& target) {
   if (missing_tensors_ == 0) return;
-  target.health.warnings.push_back(
-      fmt::format("No bytes for {}: {}.", counted(std::exchange(missing_tensors_, 0), "tensor"),
-                  tensors ? "the debug buffer is too short, or belongs to another dump"
-                          : "give the debug buffer with --tensors"));
+  target.health.warnings.push_back(fmt::format(
+      "No bytes for {}: {}.", counted(std::exchange(missing_tensors_, 0), "tensor"),
+      tensors ? "the debug buffer is too short, or belongs to another dump"
+              : "give the debug buffer with --tensors, or write the dump with a sink for tensors"));
 }
 
 // Our writers pool strings, so most are found by their address. A long one is hashed only once.

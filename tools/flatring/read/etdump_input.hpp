@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <unordered_map>
@@ -21,11 +22,12 @@ uint64_t checked_element_count(const tensor& item);
 // a huge trace: all that is read is charged, at its stored size, against a multiple of the input's.
 class etdump_input {
  public:
-  etdump_input(size_t dump_bytes, std::optional<byte_view> debug_buffer);
+  // `following` comes after the dump in its file: the debug buffer, if one sink took both.
+  etdump_input(size_t dump_bytes, std::optional<byte_view> debug_buffer, byte_view following);
 
   void charge(uint64_t bytes);
 
-  // Nothing where the debug buffer does not hold them.
+  // Nothing where the debug buffer does not hold them, or holds others.
   std::optional<byte_view> tensor_bytes(uint64_t offset, uint64_t bytes);
 
   // Copies a tensor's bytes, or marks it unavailable and returns false.
@@ -36,8 +38,10 @@ class etdump_input {
 
   std::optional<byte_view> tensors;
   size_t table_events = 0;
+  std::map<std::pair<uint32_t, uint32_t>, uint32_t> checksums;  // by offset and size
 
  private:
+  byte_view following_;
   uint64_t table_budget_;
   uint64_t tensor_budget_;
   size_t missing_tensors_ = 0;

@@ -128,6 +128,11 @@ bool is_known_supplement(byte_view supplement) {
 std::vector<trace> read_supplement(byte_view supplement, table_source& tables,
                                    etdump_input& input) {
   const byte_view entries = supplement.subspan(4);
+  for (byte_view rest = entries; !rest.empty();) {
+    const supplement_entry entry = take_entry(rest);
+    if (entry.tag != supplement_tag::checksum) continue;
+    input.checksums[{entry.at<uint32_t>(0), entry.at<uint32_t>(4)}] = entry.at<uint32_t>(8);
+  }
   if (!is_from_device(entries)) return model_reader(tables, input).read(entries);
   std::vector<trace> traces;
   traces.push_back(read_device_entries(entries, tables, input));

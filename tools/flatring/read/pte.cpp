@@ -46,6 +46,7 @@ struct clue {
   string_id name = 0;          // of the span
   std::vector<int64_t> sizes;  // of the tensor
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the comparison with 0 is the compiler's own
   auto operator<=>(const clue&) const = default;
 };
 

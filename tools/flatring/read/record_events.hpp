@@ -41,6 +41,7 @@ class event_decoder {
   // Names that nothing gave a text for.
   size_t unknown_literals() const { return unknown_literals_; }
   size_t unknown_copies() const { return unknown_copies_; }
+  bool met_refused_name() const { return names_.contains(detail::refused_name); }
 
   // `item` has its run, chain and task, and as its times the record's stamp.
   void add_delegate(event item, delegate_id id, byte_view metadata = {});

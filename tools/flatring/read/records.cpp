@@ -132,6 +132,10 @@ void record_reader::add_page(byte_view page, uint64_t input_offset) {
 
 bool record_reader::add_record(byte_view record) {
   if ((load<uint32_t>(record) & detail::head_event) == 0) {
+    if (!first_paged_change_ &&
+        detail::kind_of(load<uint32_t>(record)) == record_kind::clock_change) {
+      first_paged_change_ = load<uint32_t>(record, offsetof(detail::clock_change_record, number));
+    }
     add_state(record);
     return true;
   }
@@ -233,12 +237,13 @@ void record_reader::finish_clock() {
   if (!clock_changes_.empty()) {
     const uint32_t first = clock_changes_.begin()->first;
     const auto began_earlier = [&](const event& item) {
-      return item.crosses_gap && item.start < clock.changes[0].ticks;
+      return (item.crosses_gap || first_paged_change_ != first) &&
+             item.start < clock.changes[0].ticks;
     };
     if (clock_changes_.rbegin()->first - first + size_t{1} != clock_changes_.size() ||
         (first != 0 && std::ranges::any_of(target_.events, began_earlier))) {
       target_.health.warnings.emplace_back(
-          "Some clock changes were lost, so times across a gap may be wrong; raise "
+          "Some clock changes were lost, so times may be wrong; raise "
           "max_clock_changes.");
     }
   }
@@ -277,6 +282,11 @@ void record_reader::finish_health() {
           "Literal names that show as addresses, for want of --elf with the firmware's ELF file");
   warn_of(decoder_.unknown_copies(),
           "Copied names that show as numbers, as the capture lacks that part of the name table");
+  if (decoder_.met_refused_name() && header_.losses[status::name_table_full] == 0) {
+    health.warnings.emplace_back(
+        "Some names are missing: they were given before attach(), or refused before an earlier "
+        "dump.");
+  }
   warn_of(unknown_events_, "Events skipped because only a newer flatring knows their kind");
 }
 

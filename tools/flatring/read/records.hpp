@@ -55,6 +55,7 @@ class record_reader {
   uint64_t unknown_events_ = 0;
   std::vector<detail::open_span_record> open_spans_;
   std::map<uint32_t, detail::clock_change_record> clock_changes_;
+  std::optional<uint32_t> first_paged_change_;  // the number of the first that a page held
   std::map<uint32_t, detail::sync_record> sync_marks_;
 };
 

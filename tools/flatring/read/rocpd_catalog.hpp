@@ -45,7 +45,7 @@ class stored_catalog {
   void read_parts();
 
   // Calls `visit` for each row. The query may go on with joins after the table, called `item`.
-  void each(std::string_view columns, std::string_view table,
+  void each(std::string_view columns, std::string_view name,
             const std::function<void(const sql::statement&)>& visit, std::string_view rest = "");
   std::string table(std::string_view name) const;
 
@@ -66,7 +66,7 @@ class stored_catalog {
   using describer =
       std::function<void(trace&, const part_extras&, string_id name, const sql::statement& row)>;
 
-  void read_table(part_index* index, std::string_view table, std::string_view columns,
+  void read_table(part_index* index, std::string_view name, std::string_view columns,
                   const describer& describe);
   void read_agents();
   void read_tracks();

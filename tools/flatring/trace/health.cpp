@@ -115,8 +115,11 @@ void add_tensors(std::vector<std::string>& sentences, const trace& source) {
   }
   if (const uint64_t needed = needed_tensor_bytes(source)) {
     sentences.push_back(
-        fmt::format("A tensor ring of {} bytes would hold every tensor in this trace{}.", needed,
-                    ring_size(source.health.tensor_ring_bytes)));
+        fmt::format("A tensor ring of {} bytes would hold every tensor in this trace{}.{}", needed,
+                    ring_size(source.health.tensor_ring_bytes),
+                    source.health.lost() != 0
+                        ? " Lost events may have had more, so enlarge the event ring first."
+                        : ""));
   }
 }
 

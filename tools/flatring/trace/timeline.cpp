@@ -216,7 +216,8 @@ struct timeline::state {
     aligned = groups <= 1;
     if (aligned) return;
     warnings.push_back(
-        fmt::format("The {} traces are not aligned: times of different cores cannot be compared. "
+        fmt::format("The {} traces are not aligned: times of different cores, boots or dumps "
+                    "cannot be compared. "
                     "To align them, record {} with the same id on each core.",
                     cores.size(), unit == time_unit::ns ? "a sync mark" : "two sync marks, each"));
   }

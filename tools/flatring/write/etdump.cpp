@@ -72,7 +72,13 @@ class supplement_builder final : public packing_context {
   uint64_t reference(string_id name) override {
     return tables_.strings.intern(source_->strings[name]);
   }
-  uint64_t offset(const tensor& item) override { return tensors_.offset(item); }
+  uint64_t offset(const tensor& item) override {
+    const uint64_t place = tensors_.offset(item);
+    const std::array check{static_cast<uint32_t>(place), static_cast<uint32_t>(item.data.size()),
+                           detail::debug_buffer_checksum(item.data.data(), item.data.size())};
+    add_entry(supplement_tag::checksum, std::bit_cast<std::array<uint8_t, sizeof check>>(check));
+    return place;
+  }
 
   byte_view entries() const { return entries_; }
 
@@ -158,7 +164,7 @@ class dump_writer {
       }
       return !failure;
     };
-    const auto sink = flatbuffer::sink::of(guarded);
+    const auto sink = detail::flatbuffer::sink::of(guarded);
     for (unsigned part = section::head; part != section::tensors; ++part) {
       if (out_.pass(part, &sink, describe_all)) continue;
       if (failure) std::rethrow_exception(failure);
