@@ -34,7 +34,7 @@ def measure_summary(context: Context) -> dict[str, float]:
     ours, theirs = medians(9, lambda: cost(small).seconds, lambda: cost(peer).seconds)
 
     large = summary_of(context, record(context, "spans", 10 * MILLION), 10 * MILLION)
-    once, tenfold = medians(3, lambda: cost(small).seconds, lambda: cost(large).seconds)
+    once, tenfold = medians(9, lambda: cost(small).seconds, lambda: cost(large).seconds)
     return {
         "summary_vs_babeltrace": round(theirs / ours, 2),
         "summary_spans_per_second": round(MILLION / ours),
@@ -72,7 +72,7 @@ def measure_rocpd(context: Context) -> dict[str, float]:
         inserted.unlink(missing_ok=True)
         return float(call([inserter, exported, inserted]))
 
-    ours, theirs = medians(3, export, insert)
+    ours, theirs = medians(5, export, insert)
     expect(count_rows(exported, "rocpd_event") == MILLION, "a million events in the database")
     expect(same_rows(exported, inserted), "the same rows on both sides")
     return {

@@ -16,7 +16,8 @@ libraries = [dependency('fmt'), dependency('RapidJSON', include_type: 'system'),
   dependency('sqlite3')]
 generated = schemas.process(host / 'schemas/etdump.fbs', host / 'schemas/pte.fbs')
 parsers = [static_library('search', host / 'commands/search.cpp', host / 'commands/search_bytes.cpp',
-  host / 'system/console.cpp', include_directories: includes, dependencies: libraries)]
+  host / 'system/console.cpp', host / 'system/memory.cpp',
+  include_directories: includes, dependencies: libraries)]
 foreach layer : ['analysis', 'capture', 'read', 'schemas', 'support', 'trace']
   sources = run_command('find', host / layer, '-name', '*.cpp', check: true).stdout().split()
   parsers += static_library(layer, sources, generated, include_directories: includes,

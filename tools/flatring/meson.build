@@ -18,7 +18,7 @@ layers = {
     'sqlite', 'sqlite_rows', 'table', 'text', 'units',
   ],
   'system': [
-    'console', 'files', 'link',
+    'console', 'files', 'link', 'memory',
   ],
   'trace': [
     'clock_map', 'elements', 'health', 'kernels', 'lanes', 'logged_tensors', 'nesting', 'packing',

@@ -23,16 +23,21 @@ class name_index {
     by_delegate_number_.clear();
   }
 
-  uint32_t of(const event& item) {
-    uint32_t& number = item.name != 0 ? by_string_[item.name] : entry_of_unnamed(item);
-    if (number == unseen) number = names_.intern(label(*source_, item));
-    return number;
+  [[gnu::always_inline]] uint32_t of(const event& item) {
+    const uint32_t known = by_string_[item.name];
+    return known != unseen ? known : look_up(item);
   }
 
   const std::string& operator[](uint32_t number) const { return names_[number]; }
 
  private:
   static constexpr uint32_t unseen = 0;  // a label is never empty
+
+  uint32_t look_up(const event& item) {
+    uint32_t& number = item.name != 0 ? by_string_[item.name] : entry_of_unnamed(item);
+    if (number == unseen) number = names_.intern(label(*source_, item));
+    return number;
+  }
 
   uint32_t& entry_of_unnamed(const event& item) {
     const delegate_id* id = delegate_of(*source_, item);
@@ -62,7 +67,7 @@ class site_index {
   static constexpr uint32_t max_sites = 1 << 14;
   static constexpr uint32_t too_many = UINT32_MAX;
 
-  uint32_t of(const call_site& site) {
+  [[gnu::always_inline]] uint32_t of(const call_site& site) {
     if (overflowed_) return too_many;
     const uint32_t hash =
         (site.name * 0x85EBCA6BU + static_cast<uint32_t>(site.chain) * 0xC2B2AE35U +
@@ -72,11 +77,7 @@ class site_index {
     for (; slots_[slot] != 0; slot = (slot + 1) % slot_count) {
       if (sites_[slots_[slot] - 1] == site) return slots_[slot] - 1U;
     }
-    overflowed_ = sites_.size() == max_sites;
-    if (overflowed_) return too_many;
-    sites_.push_back(site);
-    slots_[slot] = static_cast<uint16_t>(sites_.size());
-    return slots_[slot] - 1U;
+    return add(site, slot);
   }
 
   bool overflowed() const { return overflowed_; }
@@ -85,6 +86,14 @@ class site_index {
  private:
   static constexpr size_t slot_count = size_t{2} * max_sites;
 
+  uint32_t add(call_site site, size_t slot) {
+    overflowed_ = sites_.size() == max_sites;
+    if (overflowed_) return too_many;
+    sites_.push_back(site);
+    slots_[slot] = static_cast<uint16_t>(sites_.size());
+    return slots_[slot] - 1U;
+  }
+
   std::vector<call_site> sites_;
   std::vector<uint16_t> slots_ = std::vector<uint16_t>(slot_count);  // a site's number plus 1
   bool overflowed_ = false;
@@ -92,8 +101,9 @@ class site_index {
 
 // The element, after growing the vector to hold it.
 template <class Element>
-Element& grown_to(std::vector<Element>& elements, size_t index) {
-  if (index >= elements.size()) elements.resize(index + 1);
+[[gnu::always_inline]] inline Element& grown_to(std::vector<Element>& elements, size_t index) {
+  if (index >= elements.size()) [[unlikely]]
+    elements.resize(index + 1);
   return elements[index];
 }
 

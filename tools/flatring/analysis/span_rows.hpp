@@ -24,7 +24,7 @@ struct measured_span {
 
 class span_rows {
  public:
-  void add(const measured_span& span) {
+  [[gnu::always_inline]] void add(const measured_span& span) {
     tally& row = grown_to(rows_, span.name);
     if (row.run != span.run) row.begin_run(span);
     row.durations.push_back(span.duration);

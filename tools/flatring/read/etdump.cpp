@@ -11,6 +11,7 @@
 #include "read/etdump_wraps.hpp"
 #include "support/error.hpp"
 #include "support/units.hpp"
+#include "system/memory.hpp"
 
 namespace flatring::host {
 namespace {
@@ -99,7 +100,7 @@ class table_reader {
       : target_(target), input_(input), spans_(target, input) {}
 
   void read(const schema::ETDump& dump) {
-    target_.events.reserve(input_.table_events);
+    reserve_large(target_.events, input_.table_events);
     for_each_table(dump.run_data(), [&](const schema::RunData& block) { read_run(block); });
     read_raw_tensors();
     input_.warn_about_missing_tensors(target_);

@@ -5,6 +5,7 @@
 #include <flatring/format/image.hpp>
 
 #include "read/records.hpp"
+#include "system/memory.hpp"
 
 namespace flatring::host {
 namespace {
@@ -166,7 +167,7 @@ trace read_device_entries(byte_view entries, table_source& tables, etdump_input&
   };
 
   trace result;
-  result.events.reserve(input.table_events + state.records);
+  reserve_large(result.events, input.table_events + state.records);
   record_reader reader(result, state.header, {state.names, nullptr, elements});
   reader.add_tables(state.table_entries);
   page_builder(entries, tables, state.header.layout).read(reader);

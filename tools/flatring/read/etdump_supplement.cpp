@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "read/etdump_pages.hpp"
+#include "system/memory.hpp"
 #include "trace/packing.hpp"
 
 namespace flatring::host {
@@ -70,7 +71,7 @@ class model_reader final : public unpacking_context {
     charge(sizeof(span_builder));
     spans_.emplace(current_, input_);
     unpack_description(description, *this, current_);
-    if (traces_.empty()) current_.events.reserve(input_.table_events);
+    if (traces_.empty()) reserve_large(current_.events, input_.table_events);
   }
 
   void take_spans(uint32_t run, uint32_t count) {

@@ -8,6 +8,7 @@
 
 #include "read/records.hpp"
 #include "support/error.hpp"
+#include "system/memory.hpp"
 
 namespace flatring::host {
 namespace {
@@ -85,8 +86,8 @@ std::optional<uint32_t> read_pages(trace& target, const image_memory& memory,
   }
   const uint32_t newest = last_byte - last_byte % page_bytes;
   const uint64_t pages = (uint64_t{newest} + ring_bytes - oldest) % ring_bytes / page_bytes + 1;
-  target.events.reserve(memory.prefix(header.layout.pages_at, pages * page_bytes).size() /
-                        detail::slot_bytes);
+  reserve_large(target.events, memory.prefix(header.layout.pages_at, pages * page_bytes).size() /
+                                   detail::slot_bytes);
 
   std::optional<uint32_t> end_event = header.next.first_event;
   for (uint64_t index = 0; index < pages; ++index) {

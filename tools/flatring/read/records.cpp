@@ -50,17 +50,13 @@ record_reader::record_reader(trace& target, const detail::image_header& header,
       decoder_(target, checked(target, header, std::move(sources)), header.layout.pointer_bytes),
       next_event_(header.unread_event) {}
 
-// Runs are added when something first belongs to them.
-uint32_t record_reader::current_run() {
-  if (run_ != context_.run) {
-    run_ = context_.run;
-    const bool before_any = context_.run == 0;
-    const string_id name =
-        before_any ? target_.strings.intern("Default") : decoder_.name(context_.run_name);
-    target_.runs.push_back({context_.run, name, context_.bundled_input, run_lost_start_,
-                            before_any ? early_allocators_ : std::vector<string_id>()});
-  }
-  return static_cast<uint32_t>(target_.runs.size() - 1);
+void record_reader::add_run() {
+  run_ = context_.run;
+  const bool before_any = context_.run == 0;
+  const string_id name =
+      before_any ? target_.strings.intern("Default") : decoder_.name(context_.run_name);
+  target_.runs.push_back({context_.run, name, context_.bundled_input, run_lost_start_,
+                          before_any ? early_allocators_ : std::vector<string_id>()});
 }
 
 event record_reader::blank_event() {

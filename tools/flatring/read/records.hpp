@@ -33,7 +33,12 @@ class record_reader {
   void finish(std::optional<uint32_t> end_event);
 
  private:
-  uint32_t current_run();
+  // Runs are added when something first belongs to them.
+  uint32_t current_run() {
+    if (run_ != context_.run) add_run();
+    return static_cast<uint32_t>(target_.runs.size() - 1);
+  }
+  void add_run();
   void add_gap(uint32_t events, uint64_t until);
   bool add_record(byte_view record);
   void add_state(byte_view record);

@@ -8,6 +8,7 @@
 #include "read/records.hpp"
 #include "support/error.hpp"
 #include "support/units.hpp"
+#include "system/memory.hpp"
 
 namespace flatring::host {
 namespace {
@@ -152,7 +153,7 @@ trace read_stream(const stream_location& stream, const literal_source* firmware)
 
   trace result;
   result.format = trace_format::stream;
-  result.events.reserve(contents.slots + contents.tables.size() / detail::table_entry_bytes);
+  reserve_large(result.events, contents.slots + contents.tables.size() / detail::table_entry_bytes);
   record_reader reader(result, header,
                        {contents.names, firmware, [&](const detail::tensor_descriptor& tensor) {
                           return contents.tensors.join(tensor);

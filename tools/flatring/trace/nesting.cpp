@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "support/arithmetic.hpp"
+#include "system/memory.hpp"
 #include "trace/span_stack.hpp"
 
 namespace flatring::host {
@@ -63,6 +64,8 @@ class nester {
  public:
   nester(const timeline& axis, size_t trace_index)
       : axis_(axis), index_(trace_index), source_(axis.traces()[trace_index]) {
+    reserve_large(tree_.parent, source_.events.size());
+    reserve_large(tree_.self, source_.events.size());
     tree_.parent.assign(source_.events.size(), no_parent);
     tree_.self.resize(source_.events.size());
     tree_.recursive.resize(source_.events.size());

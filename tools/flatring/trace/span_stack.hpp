@@ -23,7 +23,7 @@ class span_stack {
   }
 
   // `net` is the same interval on a clock that stands still during interrupts.
-  void add(uint32_t position, const interval& time, const interval& net) {
+  [[gnu::always_inline]] void add(uint32_t position, const interval& time, const interval& net) {
     const event& item = source_->events[position];
     if (time.duration() != 0 || time.end != last_.end) last_ = time;
     if (!can_hold(item)) {

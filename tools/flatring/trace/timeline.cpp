@@ -29,9 +29,6 @@ struct core {
   std::optional<clock_map> tie;  // and from there to the first core of its group
   std::map<uint32_t, other_clock> agents;
   other_clock delegates;
-  // Most clocks only scale. Readings below the limit then need no more than 64-bit arithmetic.
-  slope plain_rate;
-  uint64_t plain_limit = 0;
 
   wide_int tied(wide_int time) const { return tie ? (*tie)(time) : time; }
 };
@@ -82,15 +79,13 @@ struct timeline::state {
     }
     tie_cores();
     for (const core& item : cores) shift = std::max(shift, -item.tied(earliest(item)));
-    for (core& item : cores) {
-      if (item.tie || shift != 0 || !item.source.clock.changes.empty() || item.own(0) != 0)
-        continue;
-      item.plain_rate = rate_of(item.source.clock.hz).value_or(slope{});
-      item.plain_limit = UINT64_MAX / item.plain_rate.rise;
-    }
   }
 
-  [[gnu::noinline]] interval place(const core& owner, size_t index) const;
+  plain_clock plain_clock_of(const core& item) const {
+    if (item.tie || shift != 0 || !item.source.clock.changes.empty() || item.own(0) != 0) return {};
+    const auto [rise, run] = rate_of(item.source.clock.hz).value_or(slope{});
+    return {rise, run, UINT64_MAX / rise, !item.agents.empty()};
+  }
 
   uint64_t position(const core& item, wide_int time) const {
     return saturate(item.tied(time) + shift);
@@ -235,10 +230,13 @@ struct timeline::state {
   }
 };
 
-timeline::timeline(std::span<const trace> traces) : state_(std::make_unique<state>(traces)) {}
+timeline::timeline(std::span<const trace> traces)
+    : traces_(traces), state_(std::make_unique<state>(traces)) {
+  for (const core& item : state_->cores) plain_clocks_.push_back(state_->plain_clock_of(item));
+}
+
 timeline::~timeline() = default;
 
-std::span<const trace> timeline::traces() const { return state_->traces; }
 time_unit timeline::unit() const { return state_->unit; }
 bool timeline::aligned() const { return state_->aligned; }
 const std::vector<std::string>& timeline::warnings() const { return state_->warnings; }
@@ -248,39 +246,26 @@ uint64_t timeline::at(size_t trace_index, uint64_t ticks) const {
   return state_->position(owner, owner.own(ticks));
 }
 
-interval timeline::state::place(const core& owner, size_t index) const {
+interval timeline::place(size_t trace_index, size_t index) const {
+  const core& owner = state_->cores[trace_index];
   const trace& source = owner.source;
   const event& item = source.events[index];
   if (!item.timed) {
-    const uint64_t time = position(owner, owner.own(owner.order.borrowed_time(index)));
+    const uint64_t time = state_->position(owner, owner.own(owner.order.borrowed_time(index)));
     return {time, time};
   }
   const uint64_t end = std::max(item.start, item.end);
   if (item.given_times) {
     if (clock_owner(source, item) != nullptr) {
       const other_clock& clock = owner.agents.at(source.dispatches[item.detail].agent);
-      return convert(owner, clock, item.start, end);
+      return state_->convert(owner, clock, item.start, end);
     }
     if (item.kind == event_kind::delegate &&
         (source.clock.delegate_hz != 0 || owner.order.is_foreign(index))) {
-      return convert_delegate(owner, index);
+      return state_->convert_delegate(owner, index);
     }
   }
-  return {position(owner, owner.own(item.start)), position(owner, owner.own(end))};
-}
-
-interval timeline::of(size_t trace_index, size_t position) const {
-  const core& owner = state_->cores[trace_index];
-  const event& item = owner.source.events[position];
-  const uint64_t end = std::max(item.start, item.end);
-  const bool may_be_foreign =
-      item.given_times && (item.kind == event_kind::delegate ||
-                           (item.kind == event_kind::dispatch && !owner.agents.empty()));
-  if (!item.timed || may_be_foreign || end >= owner.plain_limit)
-    return state_->place(owner, position);
-  const auto [rise, run] = owner.plain_rate;
-  if (run == 1) return {item.start * rise, end * rise};
-  return {item.start * rise / run, end * rise / run};
+  return {state_->position(owner, owner.own(item.start)), state_->position(owner, owner.own(end))};
 }
 
 uint32_t timeline::logged_in(size_t trace_index, size_t position) const {

@@ -3,6 +3,7 @@
 // One time axis for several traces: applies clock rates, rate changes, sleep and sync marks.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -35,7 +36,7 @@ class timeline {
   explicit timeline(std::span<const trace> traces);
   ~timeline();
 
-  std::span<const trace> traces() const;
+  std::span<const trace> traces() const { return traces_; }
 
   // ns only if every trace has a clock rate.
   time_unit unit() const;
@@ -50,14 +51,37 @@ class timeline {
   uint64_t at(size_t trace_index, uint64_t ticks) const;
 
   // Of traces[trace_index].events[position]. An untimed event takes a neighbour's time.
-  interval of(size_t trace_index, size_t position) const;
+  [[gnu::always_inline]] interval of(size_t trace_index, size_t position) const {
+    const plain_clock& clock = plain_clocks_[trace_index];
+    const event& item = traces_[trace_index].events[position];
+    const uint64_t end = std::max(item.start, item.end);
+    const bool may_be_foreign =
+        item.given_times && (item.kind == event_kind::delegate ||
+                             (item.kind == event_kind::dispatch && clock.has_agent_clocks));
+    if (!item.timed || may_be_foreign || end >= clock.limit) return place(trace_index, position);
+    if (clock.run == 1) return {item.start * clock.rise, end * clock.rise};
+    return {item.start * clock.rise / clock.run, end * clock.rise / clock.run};
+  }
 
   // For an event off the axis: the span that it was logged in, or no_parent.
   uint32_t logged_in(size_t trace_index, size_t position) const;
 
  private:
   struct state;
+
+  // Most clocks only scale. Readings below the limit then need no more than 64-bit arithmetic.
+  struct plain_clock {
+    uint64_t rise = 1;
+    uint64_t run = 1;
+    uint64_t limit = 0;
+    bool has_agent_clocks = false;
+  };
+
+  interval place(size_t trace_index, size_t index) const;
+
+  std::span<const trace> traces_;
   std::unique_ptr<const state> state_;
+  std::vector<plain_clock> plain_clocks_;
 };
 
 }  // namespace flatring::host
