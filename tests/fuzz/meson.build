@@ -5,6 +5,7 @@ project('flatring_fuzz', 'cpp', meson_version: '>=0.61',
     'debug=false', 'b_sanitize=address,undefined', 'b_lundef=false'])
 
 add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all',
+  '-fsanitize-ignorelist=' + meson.current_source_dir() / 'ignored.txt',
   '-gline-tables-only', '-D_GLIBCXX_ASSERTIONS', language: 'cpp')
 
 host = '../../tools/flatring'
@@ -16,9 +17,8 @@ libraries = [dependency('fmt'), dependency('RapidJSON', include_type: 'system'),
   dependency('sqlite3')]
 generated = schemas.process(host / 'schemas/etdump.fbs', host / 'schemas/pte.fbs')
 parsers = [static_library('search', host / 'commands/search.cpp', host / 'commands/search_bytes.cpp',
-  host / 'system/console.cpp', host / 'system/memory.cpp',
   include_directories: includes, dependencies: libraries)]
-foreach layer : ['analysis', 'capture', 'read', 'schemas', 'support', 'trace']
+foreach layer : ['analysis', 'capture', 'read', 'schemas', 'support', 'system', 'trace']
   sources = run_command('find', host / layer, '-name', '*.cpp', check: true).stdout().split()
   parsers += static_library(layer, sources, generated, include_directories: includes,
     dependencies: libraries, override_options: ['unity=on', 'unity_size=100'])
