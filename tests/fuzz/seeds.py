@@ -64,6 +64,11 @@ def text_seeds(folder: Path) -> None:
             (folder / form).write_text(text_forms.spell(form, data, Path(scratch)))
     log = "\x1b[0;32m[1.5] " + text_forms.arm_current(data, tensors=b"1234")
     (folder / "utf-16").write_bytes(f"{log}--- 7 messages dropped ---\r\n".encode("utf-16"))
+    # Rows out of order around a hole, then each end address from inside the hole to past the dump.
+    for size in (1, 4, 8):
+        for end in range(0x1C, 0x2A):
+            rows = f"000000 31\n000020{' 32' * size}\n000010 00\n{end:06x}\n"
+            (folder / f"end-{size}-{end}").write_text(rows)
 
 
 def image_seeds(folder: Path, build: Path) -> None:

@@ -94,7 +94,9 @@ class assembler {
   void cut_padding(uint64_t length) {
     dump& item = open_.front();
     const uint64_t padding = end_of(item) - length;
-    if (padding < std::min<uint64_t>(8, item.bytes.size())) {
+    const uint64_t last_piece =
+        item.holes.empty() ? 0 : item.holes.back().offset + item.holes.back().size;
+    if (padding < std::min<uint64_t>(8, item.bytes.size() - last_piece)) {
       item.bytes.resize(item.bytes.size() - padding);
     }
   }
