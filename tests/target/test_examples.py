@@ -40,7 +40,7 @@ def test_r15_the_readme_example_needs_one_include_path(
     example = re.sub(r"ports/\w+", f"ports/{header}", example)
     example = re.sub(r"ports::\w+", f"ports::{port}", example)
     if target == "rv32":
-        example = re.sub(r"[\w:]+::start\(\);", "", example)  # mcycle needs no starting
+        example = example.replace("config::port::start()", "true")  # mcycle needs no starting
     (tmp_path / "example.cpp").write_text(example)
     call([*compiler(target), "-std=c++17", f"-I{root}/include", "-c", "example.cpp"], tmp_path)
 

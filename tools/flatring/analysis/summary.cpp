@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "analysis/breakdown.hpp"
 #include "analysis/counters.hpp"
@@ -13,6 +14,7 @@
 #include "analysis/runs.hpp"
 #include "analysis/span_rows.hpp"
 #include "system/console.hpp"
+#include "system/memory.hpp"
 #include "trace/health.hpp"
 #include "trace/nesting.hpp"
 
@@ -46,7 +48,10 @@ class summarizer {
  private:
   void add_trace(size_t index, progress& shown) {
     const trace& source = axis_.traces()[index];
-    const nesting tree = nest(axis_, index);
+    nesting room;
+    reserve_large(room.parent, source.events.size());
+    reserve_large(room.self, source.events.size());
+    const nesting tree = nest(axis_, index, std::move(room));
     const std::vector<bool> kernels = find_kernels(axis_, index, tree);
     const std::vector<bool> complete = complete_runs(source);
     names_.select(source);

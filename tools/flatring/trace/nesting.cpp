@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "support/arithmetic.hpp"
-#include "system/memory.hpp"
 #include "trace/span_stack.hpp"
 
 namespace flatring::host {
@@ -62,10 +61,11 @@ struct timed_position {
 
 class nester {
  public:
-  nester(const timeline& axis, size_t trace_index)
-      : axis_(axis), index_(trace_index), source_(axis.traces()[trace_index]) {
-    reserve_large(tree_.parent, source_.events.size());
-    reserve_large(tree_.self, source_.events.size());
+  nester(const timeline& axis, size_t trace_index, nesting room)
+      : axis_(axis),
+        index_(trace_index),
+        source_(axis.traces()[trace_index]),
+        tree_(std::move(room)) {
     tree_.parent.assign(source_.events.size(), no_parent);
     tree_.self.resize(source_.events.size());
     tree_.recursive.resize(source_.events.size());
@@ -208,6 +208,8 @@ class nester {
 
 }  // namespace
 
-nesting nest(const timeline& axis, size_t trace_index) { return nester(axis, trace_index).run(); }
+nesting nest(const timeline& axis, size_t trace_index, nesting room) {
+  return nester(axis, trace_index, std::move(room)).run();
+}
 
 }  // namespace flatring::host

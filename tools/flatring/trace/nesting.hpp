@@ -22,7 +22,8 @@ struct nesting {
   std::vector<bool> recursive;
 };
 
-nesting nest(const timeline& axis, size_t trace_index);
+// `room` is empty. The result takes over what it has reserved.
+nesting nest(const timeline& axis, size_t trace_index, nesting room = {});
 
 // The event whose chain and instruction apply: a dispatch that has none takes those of the call
 // around it.
