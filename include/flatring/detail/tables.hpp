@@ -23,6 +23,13 @@ void fill_entry(slot* entry, const Record& record) noexcept {
   Recorder::port::publish(entry, sizeof(any_word));
 }
 
+template <class Recorder>
+FLATRING_DETAIL_INLINE open_span_record& open_span_at(tracer_state& state,
+                                                      uint32_t index) noexcept {
+  return *at_offset<open_span_record>(&state,
+                                      Recorder::sizes::open_spans_at + index * table_entry_bytes);
+}
+
 // Returns the entry's number plus 1, or 0 where the span is not tracked.
 // The span's own record will have the same `start`, by which a reader knows the two as one.
 template <class Recorder>
@@ -33,8 +40,7 @@ FLATRING_DETAIL_OUTLINE uint8_t track_open_span(Recorder& recorder, uint32_t ide
     const typename Recorder::scoped_lock lock;
     if (!recorder.recording()) return 0;
     tracer_state& state = *recorder.state();
-    slot* const entry =
-        at_offset<slot>(&state, Recorder::sizes::open_spans_at + index * table_entry_bytes);
+    slot* const entry = at_offset<slot>(&open_span_at<Recorder>(state, index));
     if (entry->words[0] != 0) continue;
     const open_span_record record = {make_head(record_kind::open_span, 0, sizeof record, flags),
                                      identity,
@@ -49,13 +55,6 @@ FLATRING_DETAIL_OUTLINE uint8_t track_open_span(Recorder& recorder, uint32_t ide
   }
   recorder.refuse(status::open_spans_full);
   return 0;
-}
-
-template <class Recorder>
-FLATRING_DETAIL_INLINE open_span_record& open_span_at(tracer_state& state,
-                                                      uint32_t index) noexcept {
-  return *at_offset<open_span_record>(&state,
-                                      Recorder::sizes::open_spans_at + index * table_entry_bytes);
 }
 
 // A frozen trace shows the span as the crash left it, until resume().

@@ -87,8 +87,8 @@ class differ {
   void check_clocks() {
     std::set<uint64_t> rates;
     for (size_t side = 0; side < axes_.size(); ++side) {
+      report_.runs.at(side) = count_runs(axes_.at(side)->traces());
       for (const trace& source : axes_.at(side)->traces()) {
-        count_runs(report_.runs.at(side), source);
         rates.insert(source.clock.hz);
         if (!clock_is_dead(source)) continue;
         report_.obstacles.push_back(fmt::format(

@@ -38,21 +38,27 @@ std::vector<bool> complete_runs(const trace& source) {
   return complete;
 }
 
-void count_runs(run_counts& counts, const trace& source) {
-  if (source.runs.empty()) return;
-  const std::vector<bool> complete = complete_runs(source);
-  const auto whole = static_cast<uint64_t>(std::count(complete.begin(), complete.end(), true));
-  const uint64_t held = source.runs.size();
-  counts.complete += whole;
-  counts.partial += held - whole;
-  // Dumps that follow each other in one file go on counting where the last one stopped.
-  const std::string file = source.source.substr(0, source.source.rfind('#'));
-  const bool goes_on = file == counts.last_file && file != source.source &&
-                       source.runs.front().number + 1 >= counts.next_number;
-  const uint64_t expected = goes_on ? std::min(counts.next_number, source.runs.front().number) : 0;
-  counts.next_number = source.runs.back().number + 1;
-  counts.last_file = file;
-  counts.absent += std::max(counts.next_number, expected + held) - (expected + held);
+run_counts count_runs(std::span<const trace> traces) {
+  run_counts counts;
+  std::string last_file;  // of the trace counted last, and the number after its runs
+  uint64_t next_number = 0;
+  for (const trace& source : traces) {
+    if (source.runs.empty()) continue;
+    const std::vector<bool> complete = complete_runs(source);
+    const auto whole = static_cast<uint64_t>(std::count(complete.begin(), complete.end(), true));
+    const uint64_t held = source.runs.size();
+    counts.complete += whole;
+    counts.partial += held - whole;
+    // Dumps that follow each other in one file go on counting where the last one stopped.
+    const std::string file = source.source.substr(0, source.source.rfind('#'));
+    const bool goes_on =
+        file == last_file && file != source.source && source.runs.front().number + 1 >= next_number;
+    const uint64_t expected = goes_on ? std::min(next_number, source.runs.front().number) : 0;
+    next_number = source.runs.back().number + 1;
+    last_file = file;
+    counts.absent += std::max(next_number, expected + held) - (expected + held);
+  }
+  return counts;
 }
 
 std::string describe_runs(const run_counts& counts) {

@@ -3,6 +3,7 @@
 // Which spans and runs are whole enough to be measured.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "analysis/summary.hpp"
@@ -18,7 +19,7 @@ inline bool is_measured(const event& item) {
 // cut short: it has an open span, or fewer spans than the two equal runs before it.
 std::vector<bool> complete_runs(const trace& source);
 
-void count_runs(run_counts& counts, const trace& source);
+run_counts count_runs(std::span<const trace> traces);
 
 // "12 complete runs and part of 1 more"
 std::string describe_runs(const run_counts& counts);

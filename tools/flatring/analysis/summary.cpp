@@ -35,6 +35,7 @@ class summarizer {
     report_.foreign_rows = std::move(foreign_rows_).finish(names_);
     for (const summary_row& row : report_.rows) add_saturating(report_.traced_time, row.self);
     breakdown_.finish(names_, report_);
+    report_.runs = count_runs(axis_.traces());
     report_.counters = counters_.rows();
     report_.memory = memory_use(axis_.traces());
     std::ranges::stable_sort(report_.open_spans, {}, [](const open_span_row& span) {
@@ -94,7 +95,6 @@ class summarizer {
 
     breakdown_.end_shard();
     counters_.add(source, tree);
-    count_runs(report_.runs, source);
     events_done_ += source.events.size();
     runs_done_ += source.runs.size() + 1;
   }

@@ -115,9 +115,7 @@ struct open_span_row {
 struct run_counts {
   uint64_t complete = 0;
   uint64_t partial = 0;
-  uint64_t absent = 0;    // lost, or sent in an earlier dump
-  std::string last_file;  // of the trace counted last, and the number after its runs
-  uint64_t next_number = 0;
+  uint64_t absent = 0;  // lost, or sent in an earlier dump
 };
 
 struct health_report {

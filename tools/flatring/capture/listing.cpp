@@ -94,8 +94,7 @@ class assembler {
   void cut_padding(uint64_t length) {
     dump& item = open_.front();
     const uint64_t padding = end_of(item) - length;
-    const uint64_t last_piece =
-        item.holes.empty() ? 0 : item.holes.back().offset + item.holes.back().size;
+    const uint64_t last_piece = item.holes.empty() ? 0 : item.holes.back().end();
     if (padding < std::min<uint64_t>(8, item.bytes.size() - last_piece)) {
       item.bytes.resize(item.bytes.size() - padding);
     }

@@ -19,8 +19,6 @@ constexpr std::string_view etdump_marker = "ED00";
 constexpr size_t etdump_marker_offset = 8;
 constexpr size_t max_findings = 100'000;
 
-uint64_t end_of(byte_range range) { return range.offset + range.size; }
-
 // A stray "ED00", as in a text column, has neither the right size nor a root table nearby.
 std::optional<size_t> claimed_etdump_size(byte_view bytes) {
   const std::optional<size_t> size = etdump_size(bytes);
@@ -94,8 +92,9 @@ class searcher {
     std::vector<trace> traces;
     const bool readable =
         attempt(kind, range, [&] {
-          const auto hole = std::ranges::upper_bound(input_.holes(), range.offset, {}, end_of);
-          if (hole != input_.holes().end() && hole->offset < end_of(range)) {
+          const auto hole =
+              std::ranges::upper_bound(input_.holes(), range.offset, {}, &byte_range::end);
+          if (hole != input_.holes().end() && hole->offset < range.end()) {
             throw error("the listing lacks {} bytes of the ETDump at {:#x}; list that memory again",
                         hole->size, address.value_or(0) + hole->offset);
           }
@@ -167,8 +166,8 @@ class searcher {
       added.other_build = is_other_build(stream.build_id, options_.firmware);
       // In one memory with a ring, as in an RTT buffer, it may repeat the ring's events.
       if (last_ring_ && std::exchange(first, false) &&
-          (has_zeros(end_of(*last_ring_), stream.range.offset) ||
-           has_zeros(end_of(stream.range), last_ring_->offset))) {
+          (has_zeros(last_ring_->end(), stream.range.offset) ||
+           has_zeros(stream.range.end(), last_ring_->offset))) {
         ++rivals_;
       }
     }

@@ -28,8 +28,7 @@ class image_memory {
   byte_view prefix(uint64_t offset, uint64_t size) const {
     const uint64_t first = std::min<uint64_t>(input_offset(offset), bytes_.size());
     uint64_t last = std::min<uint64_t>(first + size, bytes_.size());
-    const auto hole = std::ranges::upper_bound(
-        missing_, first, {}, [](byte_range item) { return item.offset + item.size; });
+    const auto hole = std::ranges::upper_bound(missing_, first, {}, &byte_range::end);
     if (hole != missing_.end()) last = std::clamp(hole->offset, first, last);
     return bytes_.subspan(first, last - first);
   }

@@ -239,8 +239,7 @@ void record_reader::finish_clock() {
     if (clock_changes_.rbegin()->first - first + size_t{1} != clock_changes_.size() ||
         (first != 0 && std::ranges::any_of(target_.events, began_earlier))) {
       target_.health.warnings.emplace_back(
-          "Some clock changes were lost, so times may be wrong; raise "
-          "max_clock_changes.");
+          "Some clock changes were lost, so times may be wrong; raise max_clock_changes.");
     }
   }
   for (const auto& [number, mark] : sync_marks_) {

@@ -21,6 +21,8 @@ using byte_buffer = std::vector<uint8_t>;
 struct byte_range {
   uint64_t offset = 0;
   uint64_t size = 0;
+
+  uint64_t end() const { return offset + size; }
 };
 
 // Reads a T at any alignment. The caller has checked that it lies within the bytes.

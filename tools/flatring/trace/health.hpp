@@ -30,7 +30,6 @@ std::vector<std::string> health_sentences(const trace& source);
 // What to say of a trace that holds no span.
 inline constexpr const char* no_spans_hint =
     "The trace holds no spans. A span is recorded when it ends. ExecuTorch records them only if it "
-    "was compiled with "
-    "ET_EVENT_TRACER_ENABLED and was given the tracer when it loaded the method.";
+    "was compiled with ET_EVENT_TRACER_ENABLED and was given the tracer when it loaded the method.";
 
 }  // namespace flatring::host

@@ -64,15 +64,14 @@ std::vector<clock_mark> shared_marks(const moments& own, const moments& known) {
 }  // namespace
 
 struct timeline::state {
-  std::span<const trace> traces;
   std::vector<core> cores;
   time_unit unit = time_unit::ticks;
   bool aligned = true;
   wide_int shift = 0;  // keeps every time at 0 or later
   std::vector<std::string> warnings;
 
-  explicit state(std::span<const trace> all) : traces(all), cores(all.begin(), all.end()) {
-    choose_unit();
+  explicit state(std::span<const trace> traces) : cores(traces.begin(), traces.end()) {
+    choose_unit(traces);
     for (core& item : cores) {
       if (unit == time_unit::ns) apply_rates(item);
       relate_agents(item);
@@ -117,7 +116,7 @@ struct timeline::state {
   }
 
  private:
-  void choose_unit() {
+  void choose_unit(std::span<const trace> traces) {
     const auto has_rate = [](const trace& source) { return source.clock.hz != 0; };
     const auto without = std::ranges::find_if_not(traces, has_rate);
     if (without == traces.end()) {
@@ -212,8 +211,7 @@ struct timeline::state {
     if (aligned) return;
     warnings.push_back(
         fmt::format("The {} traces are not aligned: times of different cores, boots or dumps "
-                    "cannot be compared. "
-                    "To align them, record {} with the same id on each core.",
+                    "cannot be compared. To align them, record {} with the same id on each core.",
                     cores.size(), unit == time_unit::ns ? "a sync mark" : "two sync marks, each"));
   }
 
