@@ -135,6 +135,8 @@ def test_tensors_that_follow_their_dump_on_one_link_are_read(flatring, scenario,
     capture = tmp_path / "uart.log"
     capture.write_bytes(around + dump.read_bytes() + buffer.read_bytes() + around)
     assert tensors(flatring.events(capture)) == tensors(flatring.events(dump))
+    capture.write_bytes(capture.read_bytes() * 3)
+    assert tensors(flatring.events(capture, "--pick", "all")) == tensors(flatring.events(dump)) * 3
 
 
 def test_an_export_writes_both_files_or_neither(flatring, scenario, tmp_path):

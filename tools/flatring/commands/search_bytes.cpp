@@ -15,16 +15,7 @@
 namespace flatring::host {
 namespace {
 
-constexpr std::string_view etdump_marker = "ED00";
-constexpr size_t etdump_marker_offset = 8;
 constexpr size_t max_findings = 100'000;
-
-// A stray "ED00", as in a text column, has neither the right size nor a root table nearby.
-std::optional<size_t> claimed_etdump_size(byte_view bytes) {
-  const std::optional<size_t> size = etdump_size(bytes);
-  return size && (size == bytes.size() || load<uint32_t>(bytes, 4) <= UINT16_MAX) ? size
-                                                                                  : std::nullopt;
-}
 
 std::string describe_build(byte_view id) {
   return id.empty() ? "no build id" : "build id " + to_hex(id);
@@ -65,30 +56,26 @@ class searcher {
 
   // Returns the stretches that are no part of an ETDump.
   std::vector<byte_range> find_etdumps() {
-    const std::string_view text = as_text(input_.bytes);
     std::vector<byte_range> rest;
     uint64_t end_of_last = 0;
-    size_t marker = text.find(etdump_marker, etdump_marker_offset);
-    while (marker != std::string_view::npos) {
-      const size_t offset = marker - etdump_marker_offset;
-      const std::optional<size_t> size = claimed_etdump_size(input_.bytes.subspan(offset));
-      if (size && add_etdump({offset, *size})) {
-        rest.push_back({end_of_last, offset - end_of_last});
-        if (end_of_last != 0 && has_zeros(end_of_last, offset)) in_memory_ = true;
-        end_of_last = offset + *size;
+    uint64_t from = 0;
+    while (const std::optional<byte_range> dump = find_etdump(input_.bytes, from)) {
+      if (add_etdump(*dump)) {
+        rest.push_back({end_of_last, dump->offset - end_of_last});
+        if (end_of_last != 0 && has_zeros(end_of_last, dump->offset)) in_memory_ = true;
+        end_of_last = dump->end();
       }
-      marker = text.find(etdump_marker,
-                         std::max<uint64_t>(marker + 1, end_of_last + etdump_marker_offset));
+      from = std::max(dump->offset + 1, end_of_last);
     }
-    rest.push_back({end_of_last, text.size() - end_of_last});
+    rest.push_back({end_of_last, input_.bytes.size() - end_of_last});
     return rest;
   }
 
   bool add_etdump(byte_range range) {
-    const std::optional<uint64_t> address =
-        input_.decoded != nullptr ? input_.decoded->address : std::nullopt;
+    const bool addressed = input_.decoded != nullptr && input_.decoded->address;
+    const uint64_t base = addressed ? *input_.decoded->address : 0;
     const std::string kind =
-        address ? fmt::format("ETDump at {:#x}", *address + range.offset) : "ETDump";
+        addressed ? fmt::format("ETDump at {:#x}", base + range.offset) : "ETDump";
     std::vector<trace> traces;
     const bool readable =
         attempt(kind, range, [&] {
@@ -96,7 +83,7 @@ class searcher {
               std::ranges::upper_bound(input_.holes(), range.offset, {}, &byte_range::end);
           if (hole != input_.holes().end() && hole->offset < range.end()) {
             throw error("the listing lacks {} bytes of the ETDump at {:#x}; list that memory again",
-                        hole->size, address.value_or(0) + hole->offset);
+                        hole->size, base + hole->offset);
           }
           std::optional<byte_view> tensors = options_.tensors;
           if (!tensors && range.offset == 0) {

@@ -297,9 +297,23 @@ std::optional<size_t> etdump_size(byte_view bytes) {
   return prefix_bytes + size_t{rest};
 }
 
-std::vector<trace> read_etdump_traces(byte_view dump, std::optional<byte_view> tensors) {
-  const byte_view following = dump.subspan(cut_out(dump).size());
-  dump = cut_out(dump);
+std::optional<byte_range> find_etdump(byte_view bytes, size_t from) {
+  constexpr size_t marker_at = 8;
+  const std::string_view marker = schema::ETDumpIdentifier();
+  const std::string_view text = as_text(bytes);
+  for (size_t at = text.find(marker, from + marker_at); at != std::string_view::npos;
+       at = text.find(marker, at + 1)) {
+    const byte_view rest = bytes.subspan(at - marker_at);
+    const std::optional<size_t> size = etdump_size(rest);
+    // A stray "ED00", as in a text column, has neither the right size nor a root table nearby.
+    if (size && (size == rest.size() || load<uint32_t>(rest, 4) <= UINT16_MAX))
+      return byte_range{at - marker_at, *size};
+  }
+  return std::nullopt;
+}
+
+std::vector<trace> read_etdump_traces(byte_view bytes, std::optional<byte_view> tensors) {
+  byte_view dump = cut_out(bytes);
   byte_buffer aligned;
   if (reinterpret_cast<uintptr_t>(dump.data()) % alignof(uint64_t) != 0) {
     aligned.assign(dump.begin(), dump.end());
@@ -307,6 +321,9 @@ std::vector<trace> read_etdump_traces(byte_view dump, std::optional<byte_view> t
   }
   const byte_view supplement = verify(dump);
   const schema::ETDump& root = *schema::GetSizePrefixedETDump(dump.data());
+  // Its tensors come before the next dump. Without that bound, each dump would hash the whole log.
+  byte_view following = bytes.subspan(dump.size());
+  if (const auto next = find_etdump(following, 0)) following = following.first(next->offset);
   etdump_input input(dump.size(), tensors, following);
   for_each_table(root.run_data(), [&](const schema::RunData& block) {
     input.table_events += size_of(block.events());

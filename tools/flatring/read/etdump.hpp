@@ -16,9 +16,12 @@ namespace flatring::host {
 // It is larger than `bytes` where the dump is truncated.
 std::optional<size_t> etdump_size(byte_view bytes);
 
-// `dump` may lie at any alignment and have bytes after it; `tensors` is its debug buffer.
+// The first bytes from offset `from` on that begin like a dump, with the size that they claim.
+std::optional<byte_range> find_etdump(byte_view bytes, size_t from);
+
+// `bytes` begin with the dump, at any alignment, and may go on; `tensors` is its debug buffer.
 // Throws an error with the cause where it is truncated, damaged, too large or no ETDump.
 // Returns one trace, or several from an export of several.
-std::vector<trace> read_etdump_traces(byte_view dump, std::optional<byte_view> tensors);
+std::vector<trace> read_etdump_traces(byte_view bytes, std::optional<byte_view> tensors);
 
 }  // namespace flatring::host
