@@ -35,7 +35,7 @@ def call_with_npu_work(core, action, npu_start, npu_hz):
 
 @pytest.mark.parametrize("action", ["delegate", "dispatch"])
 @pytest.mark.parametrize("npu_start", [5 * 10**9, 7])
-def test_r07_another_clock_is_shown_in_the_one_unit(flatring, script, action, npu_start):
+def test_another_clock_is_shown_in_the_one_unit(flatring, script, action, npu_start):
     capture = call_with_npu_work(script(hz=100 * MEGAHERTZ), action, npu_start, 500 * MEGAHERTZ)
     rows = by_name(flatring.json("summary", capture)["rows"])
     assert rows["conv"]["total"] + rows["pool"]["total"] == 20_250_000
@@ -47,7 +47,7 @@ def test_r07_another_clock_is_shown_in_the_one_unit(flatring, script, action, np
 
 
 @pytest.mark.parametrize("npu_start", [0, 7, 5 * 10**9])
-def test_r07_times_of_an_unknown_clock_stay_apart_as_ticks(flatring, script, npu_start):
+def test_times_of_an_unknown_clock_stay_apart_as_ticks(flatring, script, npu_start):
     capture = call_with_npu_work(
         script(hz=100 * MEGAHERTZ, start=10**8), "delegate", npu_start, None
     )
@@ -60,7 +60,7 @@ def test_r07_times_of_an_unknown_clock_stay_apart_as_ticks(flatring, script, npu
 
 
 @pytest.mark.parametrize("npu_start", [0, 1500, 5 * 10**9])
-def test_r07_the_user_can_state_the_delegates_rate(flatring, script, npu_start):
+def test_the_user_can_state_the_delegates_rate(flatring, script, npu_start):
     capture = call_with_npu_work(script(hz=100 * MEGAHERTZ), "delegate", npu_start, None)
     report = flatring.json("summary", capture, "--delegate-clock-hz", 500 * MEGAHERTZ)
     assert by_name(report["rows"])["DELEGATE_CALL"]["unattributed"] == 7_850_000
@@ -76,7 +76,7 @@ def test_an_agents_clock_is_not_assumed_where_the_result_is_absurd(flatring, scr
     assert by_name(report["rows"])["call"]["self"] == 400
 
 
-def test_r07_without_a_rate_nothing_is_called_seconds(flatring, script):
+def test_without_a_rate_nothing_is_called_seconds(flatring, script):
     capture = call_with_npu_work(script(), "dispatch", 7, 500 * MEGAHERTZ)
     assert flatring.json("summary", capture)["unit"] == "ticks"
     for command in ("summary", "events"):
@@ -97,7 +97,7 @@ def test_a_delegate_time_counts_only_inside_the_call_that_logged_it(flatring, sc
     assert list(by_name(report["foreign_rows"])) == ["by chance within the run"]
 
 
-def test_r28_a_rate_change_and_a_sleep_are_applied(flatring, script):
+def test_a_rate_change_and_a_sleep_are_applied(flatring, script):
     core = script(hz=100 * MEGAHERTZ)
     with core.inside("slowed"):
         core.wait(1000).do("rate", 25 * MEGAHERTZ).wait(1000)
@@ -107,7 +107,7 @@ def test_r28_a_rate_change_and_a_sleep_are_applied(flatring, script):
     assert (rows["slowed"]["total"], rows["slept"]["total"]) == (50_000, 5_050_000)
 
 
-def test_r28_it_holds_after_the_record_is_overwritten(flatring, script):
+def test_a_rate_change_and_a_sleep_hold_after_their_records_are_overwritten(flatring, script):
     core = script(hz=100 * MEGAHERTZ, mode="overwrite", ring=1024, start=0)
     with core.inside("whole"):
         core.wait(1000).do("rate", 25 * MEGAHERTZ).wait(1).do("sleep", 5_000_000).wait(499)
@@ -146,7 +146,7 @@ def two_cores(script, marks):
 
 @pytest.mark.parametrize("marks", [1, 2])
 @pytest.mark.parametrize("order", [1, -1])
-def test_r23_cores_with_sync_marks_share_one_timeline(flatring, script, marks, order):
+def test_cores_with_sync_marks_share_one_timeline(flatring, script, marks, order):
     captures = two_cores(script, marks)[::order]
     placed = times(flatring, *captures)
     assert [time - placed["send"][0] for time in placed["send"] + placed["receive"]] == [
@@ -158,7 +158,7 @@ def test_r23_cores_with_sync_marks_share_one_timeline(flatring, script, marks, o
     assert report["health"]["warnings"] == []
 
 
-def test_r23_cores_without_marks_are_said_not_to_be_aligned(flatring, script):
+def test_cores_without_marks_are_said_not_to_be_aligned(flatring, script):
     captures = two_cores(script, 0)
     assert not flatring.json("summary", *captures)["aligned"]
     assert "not aligned" in prose(flatring("summary", *captures).stdout)

@@ -62,7 +62,7 @@ def test_extreme_values_keep_their_metrics(compare):
 
 
 @pytest.mark.parametrize("mode", ["whole", "digest"])
-def test_r20_the_corrupt_layer_is_named_first_through_scale_and_zero_point(flatring, record, mode):
+def test_the_corrupt_layer_is_named_first_through_scale_and_zero_point(flatring, record, mode):
     generator = np.random.default_rng(20)
     floats, integers = [], []
     for layer in range(20):
@@ -79,7 +79,7 @@ def test_r20_the_corrupt_layer_is_named_first_through_scale_and_zero_point(flatr
     assert "First divergence: layer7 (instruction 7) in run 0" in text
 
 
-def test_r13_results_pair_by_output_index_in_any_order(compare):
+def test_results_pair_by_output_index_in_any_order(compare):
     lines = [tensor(1, A, delegate=5, index=0), tensor(1, B, delegate=5, index=1)]
     report = compare(lines, lines[::-1])
     assert report["first_divergence"] is None
@@ -89,7 +89,7 @@ def test_r13_results_pair_by_output_index_in_any_order(compare):
     ]
 
 
-def test_r13_results_with_no_index_are_ambiguous(compare):
+def test_results_with_no_index_are_ambiguous(compare):
     lines = [tensor(1, A, delegate="fused"), tensor(1, B, delegate="fused")]
     for new in (lines, lines[::-1], lines[:1]):
         report = compare(lines, new)

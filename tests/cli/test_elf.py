@@ -38,19 +38,19 @@ def test_elf_supplies_the_literal_names(digits, ring, elf, build_id, subjects, f
     assert flatring("events", path, "--elf", elf).stderr == ""
 
 
-def test_r32_elf_of_another_build_is_refused_with_both_ids(ring, elf, build_id, flatring):
+def test_an_elf_of_another_build_is_refused_with_both_ids(ring, elf, build_id, flatring):
     result = flatring("summary", ring("0badc0de"), "--elf", elf, code=2)
     assert "0badc0de" in result.stderr
     assert build_id in result.stderr
 
 
-def test_r32_etdump_of_another_build_is_refused_too(elf, build_id, subjects, flatring):
+def test_an_etdump_of_another_build_is_refused_too(elf, build_id, subjects, flatring):
     message = flatring("summary", subjects / "trace.etdp", "--elf", elf, code=2).stderr
     assert "a1a2a3a4" in message
     assert build_id in message
 
 
-def test_r32_without_the_elf_times_ids_and_the_build_id_show(ring, subjects, flatring):
+def test_without_the_elf_times_ids_and_the_build_id_show(ring, subjects, flatring):
     def unnamed(events):
         return [{key: value for key, value in event.items() if key != "name"} for event in events]
 
@@ -62,15 +62,13 @@ def test_r32_without_the_elf_times_ids_and_the_build_id_show(ring, subjects, fla
     assert "0badc0de" in result.stdout + result.stderr
 
 
-def test_r32_match_without_a_build_id_is_called_unverified(ring, elf, flatring):
+def test_match_without_a_build_id_is_called_unverified(ring, elf, flatring):
     result = flatring("events", ring(), "--elf", elf)
     assert "conv2d" in result.stdout
     assert "unverified" in result.stderr
 
 
-def test_r33_elf_tells_the_live_ring_from_a_stale_one(
-    ring, elf, build_id, subjects, save, flatring
-):
+def test_elf_tells_the_live_ring_from_a_stale_one(ring, elf, build_id, subjects, save, flatring):
     path = save((subjects / "other.ram").read_bytes() + ring(build_id).read_bytes())
     assert flatring.events(path, "--elf", elf, "--strict") == flatring.events(
         subjects / "trace.ram"

@@ -79,7 +79,7 @@ def test_the_sample_that_its_writer_corrupted_is_called_damaged(flatring, sample
     assert "damaged" in message
 
 
-def test_r09_a_wrapped_counter_gives_exact_times(flatring, tmp_path):
+def test_a_wrapped_counter_gives_exact_times(flatring, tmp_path):
     top = 2**32
     events = spans((top - 16, 16), (100, 3_000_000_100), (top - 50, top - 40), (5, 9), name="op")
     events[3:3] = spans((top - 2, 3), (0, 77), delegate_debug_id_int=1)
@@ -95,7 +95,7 @@ def test_r09_a_wrapped_counter_gives_exact_times(flatring, tmp_path):
     assert "32-bit" in " ".join(flatring.json("summary", dump)["health"]["warnings"])
 
 
-def test_r14_an_unknown_dtype_keeps_its_bytes(flatring, tmp_path):
+def test_an_unknown_dtype_keeps_its_bytes(flatring, tmp_path):
     def value(dtype, offset):
         tensor = {"scalar_type": dtype, "sizes": [2], "strides": [1], "offset": offset}
         return {"debug_event": {"debug_entry": {"type": "Tensor", "tensor": tensor}}}

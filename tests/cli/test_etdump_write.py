@@ -19,7 +19,7 @@ def tensors(events):
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_r06_a_dump_sent_byte_by_byte_equals_the_ram_image(
+def test_a_dump_sent_byte_by_byte_equals_the_ram_image(
     flatring, scenario, everything, tmp_path, case
 ):
     scenario("etdump_cases", case)
@@ -35,7 +35,7 @@ def test_r06_a_dump_sent_byte_by_byte_equals_the_ram_image(
         assert found["health"]["lost"] == summary["health"]["lost"]
 
 
-def test_r04_tensors_are_the_same_at_any_base_offset(flatring, scenario, tmp_path):
+def test_tensors_are_the_same_at_any_base_offset(flatring, scenario, tmp_path):
     wanted = ["010203", struct.pack("<2f", 0.5, -2).hex(), struct.pack("<q", 2**40).hex()]
     for skew in range(64):
         scenario("etdump_cases", "three_tensors", skew)
@@ -43,7 +43,7 @@ def test_r04_tensors_are_the_same_at_any_base_offset(flatring, scenario, tmp_pat
         assert [tensor["data"] for tensor in found] == wanted
 
 
-def test_r14_every_shape_and_dtype_comes_back(flatring, scenario, tmp_path):
+def test_every_shape_and_dtype_comes_back(flatring, scenario, tmp_path):
     scenario("etdump_cases", "shapes")
     found = tensors(flatring.events(tmp_path / "default.etdp"))
     assert [(tensor["sizes"], tensor["strides"], tensor["data"]) for tensor in found[:3]] == [

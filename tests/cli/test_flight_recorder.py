@@ -29,9 +29,7 @@ def numbers_around_trigger(events, noise):
 
 @pytest.mark.parametrize("noise", [0, 9990, 10_000, 10_019])
 @pytest.mark.parametrize(("before", "after"), [(100, 50), (0, 0), (150, 29)])
-def test_r25_the_frozen_ring_holds_the_trigger_and_its_window(
-    flatring, capture, noise, before, after
-):
+def test_the_frozen_ring_holds_the_trigger_and_its_window(flatring, capture, noise, before, after):
     image = capture("trigger", noise, before, after)
     numbers = numbers_around_trigger(flatring.events(image), noise)
     assert numbers == list(range(numbers[0], noise + after + 1))
@@ -41,7 +39,7 @@ def test_r25_the_frozen_ring_holds_the_trigger_and_its_window(
 
 @pytest.mark.parametrize("noise", [9990, 10_000, 10_019])
 @pytest.mark.parametrize("before", [0, 200])
-def test_r25_a_window_larger_than_the_ring_keeps_its_beginning(flatring, capture, noise, before):
+def test_a_window_larger_than_the_ring_keeps_its_beginning(flatring, capture, noise, before):
     numbers = numbers_around_trigger(
         flatring.events(capture("trigger", noise, before, 5000)), noise
     )
@@ -57,7 +55,7 @@ def test_resuming_arms_the_trigger_again(flatring, capture):
     assert flatring.json("summary", image)["health"]["lost"] == 2 * 9995
 
 
-def test_r25_masked_categories_take_no_space(flatring, capture):
+def test_masked_categories_take_no_space(flatring, capture):
     image = capture("categories")
     expected = [("kernel", number) for number in range(0, 10_000, 1000)]
     expected.insert(6, ("radio", 5000))

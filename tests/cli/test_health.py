@@ -12,7 +12,7 @@ INT8 = 1
 NO_DTYPE = 9
 
 
-def test_r01_each_refusal_is_printed_with_its_reason(flatring, script):
+def test_each_refusal_is_printed_with_its_reason(flatring, script):
     bare = script(mode="bare").do("tensor", 4, INT8).save()
     core = script().do("tensor", 257, INT8).do("tensor", 4, NO_DTYPE).span("n" * 60, 5)
     core.do("end_as_delegate", core.begin("plain")).run().span("op", 5).do("allocator", name="late")
@@ -47,7 +47,7 @@ def test_digests_without_a_tensor_ring_are_no_fault(flatring, script):
 
 
 @pytest.mark.parametrize("with_other_events", [False, True])
-def test_r15_a_capture_without_spans_names_the_build_flag(flatring, script, with_other_events):
+def test_a_capture_without_spans_names_the_build_flag(flatring, script, with_other_events):
     core = script().run()
     if with_other_events:
         core.do("tensor", 4, INT8)
@@ -55,7 +55,7 @@ def test_r15_a_capture_without_spans_names_the_build_flag(flatring, script, with
     assert "ET_EVENT" not in flatring("summary", core.span("op", 5).save()).stdout
 
 
-def test_r18_statistics_say_how_many_complete_runs_they_cover(flatring, script):
+def test_statistics_say_how_many_complete_runs_they_cover(flatring, script):
     core = script(mode="overwrite", ring=4096)
     for _ in range(10_000):
         with core.run().inside("Method::execute"):
@@ -93,7 +93,7 @@ def test_a_run_that_the_capture_cut_short_is_not_complete(flatring, script):
 
 
 @pytest.mark.parametrize("reading", [0, 2**30])
-def test_r19_a_dead_clock_is_reported_and_fails_the_gate(flatring, script, reading):
+def test_a_dead_clock_is_reported_and_fails_the_gate(flatring, script, reading):
     names = ["conv", "add", "softmax"]
     dead, alive = script(start=reading).run(), script().run()
     for layer, name in enumerate(names):
@@ -115,7 +115,7 @@ def test_r19_a_dead_clock_is_reported_and_fails_the_gate(flatring, script, readi
 
 @pytest.mark.parametrize("mode", ["drop", "overwrite"])
 @pytest.mark.parametrize("spans", [540, 70_240])
-def test_r34_losses_are_exact_and_the_suggested_ring_loses_nothing(flatring, script, mode, spans):
+def test_losses_are_exact_and_the_suggested_ring_loses_nothing(flatring, script, mode, spans):
     def record(ring):
         core = script(mode=mode, ring=ring)
         for _ in range(spans):
@@ -137,7 +137,7 @@ def test_r34_losses_are_exact_and_the_suggested_ring_loses_nothing(flatring, scr
     assert flatring.json("summary", record(needed), "--strict")["rows"][0]["count"] == spans
 
 
-def test_r34_a_span_across_a_gap_leaves_the_statistics(flatring, script):
+def test_a_span_across_a_gap_leaves_the_statistics(flatring, script):
     core = script(mode="overwrite", ring=1024)
     with core.inside("outer"):
         for _ in range(300):

@@ -44,7 +44,7 @@ def test_standard_input_is_a_capture(name, content, save, flatring):
     assert "only once" in flatring("events", "-", "-", code=2, input="").stderr
 
 
-def test_r33_stale_rings_are_listed_and_never_chosen(content, subjects, save, flatring):
+def test_stale_rings_are_listed_and_never_chosen(content, subjects, save, flatring):
     half_made = content("other.ram")[:40] + bytes(400)
     memory = [NOISE, content("other.ram"), b"flatRING", NOISE, half_made, content("trace.ram")]
     path = save(b"".join(memory))

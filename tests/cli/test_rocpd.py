@@ -205,7 +205,7 @@ def test_losses_outlive_the_export(flatring, export):
     assert "Events were lost" in result.stderr
 
 
-def test_r07_delegate_time_is_in_the_same_unit_or_not_added(export):
+def test_delegate_time_is_in_the_same_unit_or_not_added(export):
     query = "SELECT name, start, duration FROM regions"
     call = [("DELEGATE_CALL", 1_000_000, 28_100_000)]
     database = export("other_clock")
@@ -214,7 +214,7 @@ def test_r07_delegate_time_is_in_the_same_unit_or_not_added(export):
     assert rows(export("unknown_clock"), query) == [("conv", 1_000_000, 0), ("pool", 1_000_000, 0)]
 
 
-def test_r08_an_operator_and_its_wrapper_are_not_both_kernels(export):
+def test_an_operator_and_its_wrapper_are_not_both_kernels(export):
     database = export("wrapped")
     assert rows(database, "SELECT sum(duration) FROM kernels") == [(100,)]
     query = """SELECT regions.duration, regions.duration - kernels.duration
@@ -222,7 +222,7 @@ def test_r08_an_operator_and_its_wrapper_are_not_both_kernels(export):
     assert rows(database, query) == [(105, 5)]
 
 
-def test_r12_delegate_calls_stay_apart_with_their_counters(export):
+def test_delegate_calls_stay_apart_with_their_counters(export):
     database = export("counted")
     assert rows(database, "SELECT dispatch_id, name, agent_type FROM kernels ORDER BY start") == [
         (1, "subgraph", "GPU"),
@@ -238,7 +238,7 @@ def test_r12_delegate_calls_stay_apart_with_their_counters(export):
 
 
 @pytest.mark.parametrize("stored", ["apart", "mixed", "never", "together"])
-def test_r23_cores_with_marks_share_one_timeline(flatring, export, stored):
+def test_cores_with_marks_share_one_timeline(flatring, export, stored):
     inputs = {
         "apart": lambda: [export("sender"), export("receiver")],
         "mixed": lambda: ["sender.ram", export("receiver")],
@@ -254,7 +254,7 @@ def test_r23_cores_with_marks_share_one_timeline(flatring, export, stored):
     assert result.stderr == ""
 
 
-def test_r23_cores_without_marks_are_said_not_to_be_aligned(flatring, export):
+def test_cores_without_marks_are_said_not_to_be_aligned(flatring, export):
     assert "not aligned" in flatring("export", "sender.ram", "unmarked.ram", "-o", "both.db").stderr
     assert "not aligned" in flatring("query", "SELECT 1", "both.db").stderr
 

@@ -56,13 +56,13 @@ def test_frames_are_as_documented(steady):
 
 
 @pytest.mark.parametrize("sink", ["trickle", "all_or_none", "dma"])
-def test_r35_every_kind_of_sink_gets_the_same_events_in_whole_frames(read, steady, sink):
+def test_every_kind_of_sink_gets_the_same_events_in_whole_frames(read, steady, sink):
     data = record(sink).stdout
     assert len(frames.split(data)) == len(frames.split(steady))
     assert read(data) == read(steady)
 
 
-def test_r35_a_dead_sink_stalls_nothing_and_draining_resumes_at_the_same_byte(read):
+def test_a_dead_sink_stalls_nothing_and_draining_resumes_at_the_same_byte(read):
     data = record("dead_sink").stdout
     frames.split(data)
     events, health = read(data)
@@ -122,14 +122,14 @@ def test_every_kind_of_event_reads_as_from_memory(flatring, scenario, tmp_path):
     assert {"open_span", "value", "counter", "allocation"} < {event["kind"] for event in streamed}
 
 
-def test_r28_clock_changes_and_sleep_hold_after_their_records_are_overwritten(read):
+def test_clock_changes_and_sleep_hold_after_their_records_are_overwritten(read):
     events, health = read(record("clock_changes").stdout)
     assert health["lost"] > 400
     lengths = {event["name"]: event["end_ns"] - event["start_ns"] for event in events[-2:]}
     assert lengths == {"before sleep": 50_000 - 25 * 40, "across": 50_000 + 5_000_000 + 25 * 40}
 
 
-def test_r30_a_late_listener_gets_the_clock_and_names_from_the_repeats(read, steady):
+def test_a_late_listener_gets_the_clock_and_names_from_the_repeats(read, steady):
     events, health = read(steady[5001:12000])
     steps = steps_of(events)
     assert len(steps) > 100
@@ -146,7 +146,7 @@ def test_one_page_decodes_alone(read, steady):
     assert "listen for longer" in str(health)
 
 
-def test_r30_damage_is_listed_by_offset_and_fails_strict(flatring, read, steady, tmp_path):
+def test_damage_is_listed_by_offset_and_fails_strict(flatring, read, steady, tmp_path):
     parts = frames.split(steady)
     assert parts[10].type == frames.PAGE
     offset = len(frames.join(parts[:10]))

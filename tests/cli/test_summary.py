@@ -15,7 +15,7 @@ from span_script import (
 )
 
 
-def test_r08_a_wrapper_and_its_kernel_are_not_added(flatring, script):
+def test_a_wrapper_and_its_kernel_are_not_added(flatring, script):
     core = script().run()
     with core.inside("OPERATOR_CALL", 0):
         core.wait(2).span("native_call_add.out", 100, 0).wait(3)
@@ -116,7 +116,7 @@ def test_the_kernels_are_the_innermost_operators_and_delegate_calls(flatring, sc
     ]
 
 
-def test_r12_delegate_calls_and_their_counters_stay_apart(flatring, script):
+def test_delegate_calls_and_their_counters_stay_apart(flatring, script):
     counters = ["cycles", "active", "reads", "writes"]
     core = script(hz=GIGAHERTZ).run()
     for instruction, ticks in enumerate([300, 50, 700]):

@@ -49,7 +49,7 @@ def test_lines_without_line_ends_are_read(read, lines):
     assert steps_of(read(lines, end="")[0]) == STEPS
 
 
-def test_r31_a_deleted_a_repeated_and_a_cut_line_lose_nothing_and_are_named(read, lines):
+def test_a_deleted_a_repeated_and_a_cut_line_lose_nothing_and_are_named(read, lines):
     assert len(lines) >= 200
     events, health = read([*lines[:50], *lines[51:120], lines[110], *lines[120:-1], lines[-1][:40]])
     assert steps_of(events) == STEPS
@@ -57,7 +57,7 @@ def test_r31_a_deleted_a_repeated_and_a_cut_line_lose_nothing_and_are_named(read
     assert f"lines from {len(lines) - 1:#x} on" in str(health)
 
 
-def test_r31_lines_beyond_repair_are_named_and_cost_only_their_frames(read, lines):
+def test_lines_beyond_repair_are_named_and_cost_only_their_frames(read, lines):
     events, health = read(lines[:50] + lines[52:])
     first, end = (int(lines[number].split(":")[4], 16) for number in (50, 52))
     expected, at, step = [], 0, 0

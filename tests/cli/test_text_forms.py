@@ -130,9 +130,7 @@ def test_gdb_symbol_may_hold_spaces_and_brackets(subject, events_of):
 @pytest.mark.parametrize("layout", [arm_2024, arm_april_2025, arm_current])
 @pytest.mark.parametrize("padded", [False, True])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
-def test_r05_every_arm_layout_gives_the_original_bytes(
-    layout, padded, line_end, subjects, events_of
-):
+def test_every_arm_layout_gives_the_original_bytes(layout, padded, line_end, subjects, events_of):
     dump = (subjects / "trace.etdp").read_bytes()
     expected = events_of(dump)
     for lead in range(3):  # every length modulo 3, with the last byte always needed
@@ -140,7 +138,7 @@ def test_r05_every_arm_layout_gives_the_original_bytes(
         assert events_of(text) == expected
 
 
-def test_r05_nothing_in_a_log_is_run_or_used_as_a_path(subjects, flatring, save, tmp_path):
+def test_nothing_in_a_log_is_run_or_used_as_a_path(subjects, flatring, save, tmp_path):
     payload = encoded((subjects / "trace.etdp").read_bytes())
     log = f'touch made\necho "{payload}" | base64 -d >written.bin; touch made\n$(touch made)\n'
     flatring("events", save(log), cwd=tmp_path)

@@ -36,7 +36,7 @@ def tensors(events):
     return [tensor.get("data") for event in events for tensor in event.get("tensors", [])]
 
 
-def test_r01_what_aborts_etdumpgen_is_counted_and_the_trace_stays_valid(flatring, situation):
+def test_what_aborts_etdumpgen_is_counted_and_the_trace_stays_valid(flatring, situation):
     dump = situation("misuse")
     events = flatring.events(dump)
     assert names(events) == ["before any block", "first", "last"]
@@ -66,7 +66,7 @@ def test_with_a_tensor_ring_the_last_runs_keep_their_tensors(flatring, situation
     inspector.open_and_print(dump)
 
 
-def test_r09_a_32_bit_platform_counter_gives_exact_times_across_wraps(flatring, situation):
+def test_a_32_bit_platform_counter_gives_exact_times_across_wraps(flatring, situation):
     dump = situation("wrapping_counter")
     expected = []
     for start in range(WRAP - 100, 3 * WRAP, WRAP):
@@ -79,7 +79,7 @@ def test_r09_a_32_bit_platform_counter_gives_exact_times_across_wraps(flatring, 
     assert (summary["unit"], longest["max"]) == ("ns", 3 * 10**9 * 25 // 4)
 
 
-def test_r02_a_buffer_of_any_size_gives_the_newest_events_and_counts_the_rest(flatring, situation):
+def test_a_buffer_of_any_size_gives_the_newest_events_and_counts_the_rest(flatring, situation):
     dumps = sorted(situation("buffer_sizes").parent.glob("*.etdp"), key=lambda path: int(path.stem))
     written = [dump for dump in dumps if dump.stat().st_size != 0]
     assert written == dumps[-len(written) :]

@@ -102,7 +102,7 @@ def test_a_run_that_lost_its_start_is_named_so(flatring, opened, tmp_path, write
 
 
 @BOTH
-def test_r14_every_dtype_opens(opened, writer):
+def test_every_dtype_opens(opened, writer):
     shown = {
         key - 100: value for key, value in values(opened("dtypes", writer).event_blocks[0]).items()
     }
@@ -122,7 +122,7 @@ def test_r14_every_dtype_opens(opened, writer):
 
 
 @BOTH
-def test_r14_shapes_open_and_channels_last_is_never_scrambled(opened, writer):
+def test_shapes_open_and_channels_last_is_never_scrambled(opened, writer):
     shown = values(opened("shapes", writer).event_blocks[0])
     elements = torch.arange(12, dtype=torch.int8)
     assert shown[10].tolist() == 7
@@ -135,7 +135,7 @@ def test_r14_shapes_open_and_channels_last_is_never_scrambled(opened, writer):
 
 
 @BOTH
-def test_r14_nan_and_infinity_open(opened, writer):
+def test_nan_and_infinity_open(opened, writer):
     first, second = map(values, opened("not_finite", writer).event_blocks)
     assert math.isnan(first[13].item())
     assert second[14] == 2.5
@@ -173,7 +173,7 @@ def test_a_mix_of_everything_opens_and_the_host_shows_every_span(flatring, opene
     assert samples_of(inspector) - placeholders == len(spans)
 
 
-def test_r04_tensors_are_the_same_at_any_base_offset(opened):
+def test_tensors_are_the_same_at_any_base_offset(opened):
     for skew in range(64):
         shown = values(opened("three_tensors", "device", skew).event_blocks[0])
         assert [shown[key].tolist() for key in (10, 11, 12)] == [[1, 2, 3], [0.5, -2], [2**40]]

@@ -100,7 +100,7 @@ def test_every_span_of_a_tangle_keeps_its_times(perfetto, flatring, scene):
     assert perfetto(capture)(slices) == spans
 
 
-def test_r08_r10_three_runs_nest_and_keep_their_gaps(perfetto, scene):
+def test_three_runs_nest_and_keep_their_gaps(perfetto, scene):
     query = perfetto(scene("runs"))
     slices = query(f"{SLICES} order by ts")
     origin = slices[0][2]
@@ -121,7 +121,7 @@ def test_r08_r10_three_runs_nest_and_keep_their_gaps(perfetto, scene):
     ) == [(0, 5), (1, 5), (2, 5)]
 
 
-def test_r12_counters_are_tracks_and_each_call_has_its_flow(perfetto, scene):
+def test_counters_are_tracks_and_each_call_has_its_flow(perfetto, scene):
     query = perfetto(scene("system"))
     samples = collections.defaultdict(list)
     for name, value in query(
@@ -166,7 +166,7 @@ def test_overlaps_durations_and_open_spans_are_drawn_as_they_were(perfetto, scen
     assert drawn["last words"] == ("audio", 400, 1)
 
 
-def test_r23_cores_share_a_timeline_only_with_marks(perfetto, scenario, tmp_path):
+def test_cores_share_a_timeline_only_with_marks(perfetto, scenario, tmp_path):
     flows = (
         "select a.name, b.name, b.ts - a.ts from flow"
         " join slice a on a.id = slice_out join slice b on b.id = slice_in"

@@ -32,9 +32,7 @@ def test_the_starter_sends_a_dump_through_its_uart(firmware, flatring, target, t
     ("target", "header", "port"),
     [("cortex-m0", "cortex_m", "cortex_m_systick"), ("rv32", "riscv", "riscv")],
 )
-def test_r15_the_readme_example_needs_one_include_path(
-    root, require, tmp_path, target, header, port
-):
+def test_the_readme_example_needs_one_include_path(root, require, tmp_path, target, header, port):
     require(compiler(target)[0])
     example = re.search(r"```cpp\n(.*?)```", (root / "README.md").read_text(), re.DOTALL)[1]
     example = re.sub(r"ports/\w+", f"ports/{header}", example)
@@ -45,7 +43,7 @@ def test_r15_the_readme_example_needs_one_include_path(
     call([*compiler(target), "-std=c++17", f"-I{root}/include", "-c", "example.cpp"], tmp_path)
 
 
-def test_r15_a_capture_without_events_names_the_missing_switch(firmware, flatring, tmp_path):
+def test_a_capture_without_events_names_the_missing_switch(firmware, flatring, tmp_path):
     firmware("nothing_logged", "cortex-m0").run(tmp_path)
     assert "ET_EVENT_TRACER_ENABLED" in flatring("summary", tmp_path / "uart.bin").stdout
 

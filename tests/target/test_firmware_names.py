@@ -17,7 +17,7 @@ def test_elf_names_the_spans_of_a_running_image(target, firmware, flatring, tmp_
     assert names == [("Execute", "inner"), ("Execute", "outer")]
 
 
-def test_r32_firmware_of_another_build_is_refused(firmware, flatring, tmp_path):
+def test_firmware_of_another_build_is_refused(firmware, flatring, tmp_path):
     firmware("running_image").run(tmp_path)
     other = firmware("board_check").elf
     message = flatring("events", tmp_path / "running.ram", "--elf", other, code=2).stderr

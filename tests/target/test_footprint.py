@@ -58,7 +58,7 @@ def test_the_library_calls_no_helper_and_has_no_constructor(target, level, tmp_p
 
 
 @pytest.mark.parametrize("level", ["-Os", "-O2"])
-def test_r17_a_disabled_build_adds_no_bytes(target, level, tmp_path):
+def test_a_disabled_build_adds_no_bytes(target, level, tmp_path):
     def text_data_bss(*options):
         code = compile_every_call(target, tmp_path / "code.o", level, *options)
         return call(["llvm-size", code]).splitlines()[1].split()[:3]

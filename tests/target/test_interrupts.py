@@ -35,7 +35,7 @@ def check_trial(trial, events):
     return address
 
 
-def test_r22_an_interrupt_at_every_instruction_loses_nothing(firmware, flatring, target, tmp_path):
+def test_an_interrupt_at_every_instruction_loses_nothing(firmware, flatring, target, tmp_path):
     program = firmware("interrupt_sweep", target)
     trials = int(program.run(tmp_path, shift=SWEEP_SHIFT))
 
@@ -67,7 +67,7 @@ def test_r22_an_interrupt_at_every_instruction_loses_nothing(firmware, flatring,
     assert ticks == list(range(lost, lost + len(ticks)))
 
 
-def test_r27_a_fault_handler_can_log_and_dump_during_a_write(firmware, flatring, target, tmp_path):
+def test_a_fault_handler_can_log_and_dump_during_a_write(firmware, flatring, target, tmp_path):
     points = int(firmware("fault_in_write", target).run(tmp_path))
     assert points > 30
 

@@ -67,7 +67,7 @@ def check_images(flatring, images, elf):
 
 
 @pytest.mark.parametrize("target", ["cortex-m4", "rv32"])
-def test_r24_a_writer_stopped_at_any_instruction_leaves_whole_records(
+def test_a_writer_stopped_at_any_instruction_leaves_whole_records(
     flatring, firmware, tmp_path, target
 ):
     program = firmware("stepped_writer", target)
@@ -89,15 +89,13 @@ def test_r24_a_writer_stopped_at_any_instruction_leaves_whole_records(
 
 
 @pytest.mark.parametrize("states", ["cleaned.ram", "evicted.ram"])
-def test_r26_a_probe_behind_a_write_back_cache_sees_whole_records(
-    flatring, firmware, tmp_path, states
-):
+def test_a_probe_behind_a_write_back_cache_sees_whole_records(flatring, firmware, tmp_path, states):
     program = firmware("cached_writer", "host")
     program.run(tmp_path)
     check_images(flatring, tmp_path / states, program.elf)
 
 
-def test_r26_dma_behind_a_write_back_cache_sends_whole_frames(flatring, firmware, tmp_path):
+def test_dma_behind_a_write_back_cache_sends_whole_frames(flatring, firmware, tmp_path):
     program = firmware("cached_writer", "host")
     program.run(tmp_path)
     truth = flatring.events(tmp_path / "lossless.ram", "--elf", program.elf)

@@ -94,7 +94,7 @@ def test_refusals_reach_the_host(flatring, capture):
     assert summary["health"]["lost"] == 2
 
 
-def test_r27_misaligned_data_arrives_intact(flatring, capture):
+def test_misaligned_data_arrives_intact(flatring, capture):
     source = b"abcdefghijklmnopqrstuvwxyz0123456789"
     for offset in range(8):
         events = flatring.events(capture(f"unaligned{offset:03}"))
@@ -112,7 +112,7 @@ def test_a_dump_written_to_a_buffer_decodes(flatring, folder):
     assert_holds(flatring.events(folder / "buffer.etdp"), [{"name": "span", "end": 2**35}])
 
 
-def test_r17_twenty_operators_fit_one_kib(flatring, capture):
+def test_twenty_operators_fit_one_kib(flatring, capture):
     summary = flatring.json("summary", capture("twenty"))
     counts = {row["name"]: row["count"] for row in summary["rows"]}
     assert counts == {"OPERATOR_CALL": 20, "kernel": 20}

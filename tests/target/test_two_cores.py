@@ -24,7 +24,7 @@ def database(flatring, captures):
     return path
 
 
-def test_r23_each_frame_is_received_one_frame_after_it_was_filtered(flatring, captures, database):
+def test_each_frame_is_received_one_frame_after_it_was_filtered(flatring, captures, database):
     query = "SELECT start FROM {} WHERE name = '{}' ORDER BY start"
 
     def starts(view, name, path):

@@ -80,7 +80,7 @@ TEST_CASE("a wrong call is refused and counted, and the trace goes on") {
 }
 
 // A Cortex-M0 faults on any unaligned access.
-TEST_CASE("R27: 64-bit values follow odd-length strings, with every pointer misaligned") {
+TEST_CASE("64-bit values follow odd-length strings, with every pointer misaligned") {
   alignas(8) static const char source[] = "abcdefghijklmnopqrstuvwxyz0123456789";
   for (int32_t offset = 0; offset < 8; ++offset) {
     const auto size = static_cast<size_t>(offset);

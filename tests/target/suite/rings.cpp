@@ -44,7 +44,7 @@ struct board_config : small_config {
 
 }  // namespace
 
-TEST_CASE("R17: an inference of 20 operators, each in its wrapper, fits a 1 KiB ring") {
+TEST_CASE("an inference of 20 operators, each in its wrapper, fits a 1 KiB ring") {
   fixture<small_config> trace;
   trace.begin_run("Execute");
   for (int32_t instruction = 0; instruction < 20; ++instruction) {

@@ -238,7 +238,7 @@ TEST_CASE("a sink that itself logs changes nothing in the dump, and its events c
   }
 }
 
-TEST_CASE("R02: in memory of any size, kept and lost add up to logged, and the dump verifies") {
+TEST_CASE("in memory of any size, kept and lost add up to logged, and the dump verifies") {
   for (size_t size = 0; size <= 4096; ++size) {
     CAPTURE(size);
     byte_buffer memory(size);
@@ -253,7 +253,7 @@ TEST_CASE("R02: in memory of any size, kept and lost add up to logged, and the d
   }
 }
 
-TEST_CASE("R02, R03: an output buffer of any size and alignment is filled exactly or not touched") {
+TEST_CASE("an output buffer of any size and alignment is filled exactly or not touched") {
   device<small_config> board;
   log_operators(board.trace, 500);
   const flatring::snapshot held(board.trace);

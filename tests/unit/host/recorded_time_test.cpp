@@ -39,8 +39,8 @@ void wait(recording::board<Config>& board, uint64_t ticks) {
 
 }  // namespace
 
-TEST_CASE_TEMPLATE("R09: a span across a wrap, or of three billion ticks, has its true length",
-                   Config, EVERY_COUNTER) {
+TEST_CASE_TEMPLATE("a span across a wrap, or of three billion ticks, has its true length", Config,
+                   EVERY_COUNTER) {
   recording::board<Config> board(Config::wrap - 16);
   {
     FLATRING_SPAN(board.trace, "across");
@@ -57,7 +57,7 @@ TEST_CASE_TEMPLATE("R09: a span across a wrap, or of three billion ticks, has it
   CHECK(events[1].end - events[1].start == 3'000'000'000);
 }
 
-TEST_CASE_TEMPLATE("R21: times stay exact over many wraps, silences and overwriting", Config,
+TEST_CASE_TEMPLATE("times stay exact over many wraps, silences and overwriting", Config,
                    EVERY_COUNTER) {
   recording::board<Config> board(Config::wrap - 5);
   std::mt19937_64 random(21);
@@ -128,8 +128,8 @@ TEST_CASE_TEMPLATE("a span of any length is exact on a counter that is not 32 bi
   CHECK(board.decode().events.at(0).end - board.decode().events.at(0).start == 10'000'000'000);
 }
 
-TEST_CASE_TEMPLATE("R22: an interrupt that logs at any point leaves both events, in time order",
-                   Config, config<32, true>, config<24, false>) {
+TEST_CASE_TEMPLATE("an interrupt that logs at any point leaves both events, in time order", Config,
+                   config<32, true>, config<24, false>) {
   const uint8_t main_bytes[40] = {1, 2, 3};
   const uint8_t interrupt_bytes[40] = {9, 8, 7};
   for (int filler = 0; filler != 7; ++filler) {

@@ -84,7 +84,7 @@ TEST_CASE_FIXTURE(fixture, "allocators count from 1 in each run, and a late one 
   CHECK(found.allocations.at(0).size == 5'000'000'000);
 }
 
-TEST_CASE_FIXTURE(fixture, "R01: a tensor a byte too large keeps its shape") {
+TEST_CASE_FIXTURE(fixture, "a tensor a byte too large keeps its shape") {
   CHECK(trace.log_tensor(0, flatring::tensor(elements, {64})) == status::ok);
   CHECK(trace.log_tensor(1, flatring::tensor(elements, {5, 13})) == status::tensor_ring_full);
   const auto found = counted(status::tensor_ring_full);
@@ -93,14 +93,14 @@ TEST_CASE_FIXTURE(fixture, "R01: a tensor a byte too large keeps its shape") {
   CHECK(found.values.at(1).tensors.at(0).sizes == std::vector<int64_t>{5, 13});
 }
 
-TEST_CASE("R01: with no tensor memory, a tensor keeps its shape") {
+TEST_CASE("with no tensor memory, a tensor keeps its shape") {
   recording::board<recording::config> board;
   CHECK(board.trace.log_tensor(0, flatring::tensor(elements, {2, 3})) == status::no_tensor_memory);
   CHECK(board.decode().values.at(0).tensors.at(0).sizes == std::vector<int64_t>{2, 3});
 }
 
-TEST_CASE_FIXTURE(
-    fixture, "R01, R14: an unknown dtype keeps its shape, or its bytes if their size is given") {
+TEST_CASE_FIXTURE(fixture,
+                  "an unknown dtype keeps its shape, or its bytes if their size is given") {
   const int32_t sizes[] = {2};
   flatring::tensor_view view(elements, static_cast<flatring::dtype>(99), 1, sizes);
   CHECK(trace.log_tensor(0, view) == status::unknown_dtype);

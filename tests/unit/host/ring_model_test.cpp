@@ -193,7 +193,7 @@ TEST_CASE_TEMPLATE("the rings keep the events that a plain list says, and count 
   CHECK(losses > 100);
 }
 
-TEST_CASE_TEMPLATE("R34: losses are exact, and the suggested ring then loses nothing", Config,
+TEST_CASE_TEMPLATE("losses are exact, and the suggested ring then loses nothing", Config,
                    config<1024, when_full::overwrite_oldest>,
                    config<1024, when_full::drop_newest>) {
   for (const auto& [seed, events] :
@@ -205,7 +205,7 @@ TEST_CASE_TEMPLATE("R34: losses are exact, and the suggested ring then loses not
   }
 }
 
-TEST_CASE("R34: a count stops at its limit, and never wraps to a small one") {
+TEST_CASE("a count stops at its limit, and never wraps to a small one") {
   recording::board<config<1024, when_full::overwrite_oldest>> board;
   flatring::detail::tracer_access::recorder(board.trace).state()->losses[status::overwritten] =
       UINT32_MAX - 8;
@@ -213,7 +213,7 @@ TEST_CASE("R34: a count stops at its limit, and never wraps to a small one") {
   CHECK(board.trace.count(status::overwritten) == UINT32_MAX);
 }
 
-TEST_CASE("R02, R03: memory of any size and alignment is never overrun, and kept + lost = logged") {
+TEST_CASE("memory of any size and alignment is never overrun, and kept + lost = logged") {
   using Config = config<1024, when_full::drop_newest>;
   size_t attached = 0;
   for (size_t size = 0; size <= 4096; ++size) {

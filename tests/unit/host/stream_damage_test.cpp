@@ -112,8 +112,7 @@ struct reference {
 
 }  // namespace
 
-TEST_CASE(
-    "R30: a byte flipped, dropped or inserted anywhere costs only the frame that it touches") {
+TEST_CASE("a byte flipped, dropped or inserted anywhere costs only the frame that it touches") {
   const reference good;
   REQUIRE(good.facts.size() == 16);
   for (size_t position = 0; position != good.bytes.size(); ++position) {
@@ -131,7 +130,7 @@ TEST_CASE(
   }
 }
 
-TEST_CASE("R30: console text spliced in anywhere costs only the frame that it touches") {
+TEST_CASE("console text spliced in anywhere costs only the frame that it touches") {
   const reference good;
   const std::string_view text = "I (1250) app: battery low\r\n";
   for (size_t position = 0; position != good.bytes.size(); ++position) {
@@ -141,7 +140,7 @@ TEST_CASE("R30: console text spliced in anywhere costs only the frame that it to
   }
 }
 
-TEST_CASE("R30: a listener that joins or leaves anywhere reads the events of every whole frame") {
+TEST_CASE("a listener that joins or leaves anywhere reads the events of every whole frame") {
   const reference good;
   for (size_t position = 0; position != good.bytes.size(); ++position) {
     INFO("position ", position);
