@@ -23,7 +23,9 @@ has_command = get_option('command') and not meson.is_cross_build()
 if has_command
   subdir('tools/flatring')
 endif
-if get_option('tests').allowed() and (has_command or meson.is_cross_build())
+if get_option('fuzzers')
+  subdir('tests/fuzz')
+elif get_option('tests').allowed() and (has_command or meson.is_cross_build())
   subdir('examples')
   subdir('tests')
 endif

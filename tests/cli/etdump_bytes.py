@@ -6,7 +6,7 @@ import struct
 import subprocess
 from pathlib import Path
 
-SCHEMA = Path(__file__).resolve().parents[2] / "tools/flatring/schemas/etdump.fbs"
+SCHEMA = Path(__file__).resolve().parents[2] / "tools/flatring/formats/etdump/etdump.fbs"
 
 
 def official_dump(path, events):

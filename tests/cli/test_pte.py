@@ -70,7 +70,7 @@ def files(root, tmp_path):
     def encode(schema, content, *options):
         source = tmp_path / f"{schema}-file.json"
         source.write_text(json.dumps(content))
-        definition = root / "tools/flatring/schemas" / f"{schema}.fbs"
+        (definition,) = (root / "tools/flatring").rglob(f"{schema}.fbs")
         command = ["flatc", "--binary", "--no-warnings", *options, "-o", tmp_path]
         subprocess.run([*command, definition, source], check=True)
         return source.with_suffix(".bin").rename(tmp_path / f"model.{schema}")

@@ -10,8 +10,8 @@
 #include <algorithm>
 #include <string>
 
+#include "formats/rocpd/read.hpp"
 #include "harness.hpp"
-#include "read/rocpd.hpp"
 
 namespace flatring::host {
 namespace {

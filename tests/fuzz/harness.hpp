@@ -8,10 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/summary.hpp"
-#include "commands/search.hpp"
+#include "formats/search.hpp"
+#include "reports/summary/summary.hpp"
 #include "support/error.hpp"
-#include "trace/timeline.hpp"
+#include "time/timeline.hpp"
 
 namespace flatring::host {
 

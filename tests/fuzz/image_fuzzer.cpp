@@ -4,8 +4,8 @@
 #include <cstring>
 #include <flatring/format/image.hpp>
 
+#include "formats/native/image.hpp"
 #include "harness.hpp"
-#include "read/image.hpp"
 
 void flatring::host::fuzz(byte_view input) {
   if (input.size() < sizeof(detail::image_header)) return;

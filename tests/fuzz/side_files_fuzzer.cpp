@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 //
 // The files that accompany a capture: ELF, NumPy arrays and ExecuTorch programs.
+#include "formats/elf/elf.hpp"
+#include "formats/npy/read_array.hpp"
 #include "harness.hpp"
-#include "read/elf.hpp"
-#include "read/npy.hpp"
-#include "read/pte.hpp"
-#include "read/pte_program.hpp"
+#include "runtimes/executorch/pte.hpp"
+#include "runtimes/executorch/pte_program.hpp"
 
 namespace flatring::host {
 namespace {

@@ -7,8 +7,8 @@
 #include <flatring/format/frames.hpp>
 #include <string>
 
+#include "formats/native/stream_tally.hpp"
 #include "harness.hpp"
-#include "read/stream_tally.hpp"
 #include "support/crc.hpp"
 
 namespace flatring::host {

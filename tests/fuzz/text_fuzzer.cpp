@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
 // The line reader and every text form.
-#include "capture/dump.hpp"
+#include "formats/text/dump.hpp"
 #include "harness.hpp"
 
 void flatring::host::fuzz(byte_view input) {

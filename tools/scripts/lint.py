@@ -17,7 +17,7 @@ Entry = tuple[Path, list[str]]  # where a compiler runs, and its command
 
 BUILT_LIKE = {
     "tests/benchmarks/device/*.cpp": "examples/boards/common/mps.cpp",
-    "tests/fuzz/*.cpp": "tools/flatring/read/etdump.cpp",
+    "tests/fuzz/*.cpp": "tools/flatring/formats/etdump/read.cpp",
 }
 
 
@@ -84,15 +84,15 @@ def borrow_flags(entries: dict[Path, Entry]) -> None:
                 )
 
 
-def unify_layers(entries: dict[Path, Entry], folder: Path) -> None:
-    """Joins each layer of the command into one source, so that its headers are checked once."""
-    layers: dict[str, list[Path]] = {}
+def unify_folders(entries: dict[Path, Entry], folder: Path) -> None:
+    """Joins each folder of the host into one source, so that its headers are checked once."""
+    groups: dict[str, list[Path]] = {}
     for source in entries:
-        if source.parent.parent == ROOT / "tools" / "flatring":
-            layers.setdefault(source.parent.name, []).append(source)
-    for layer, sources in layers.items():
+        if source.is_relative_to(ROOT / "tools" / "flatring") and source.name != "main.cpp":
+            groups.setdefault(source.parent.name, []).append(source)
+    for group, sources in groups.items():
         # Under this name, the static analyzer also enters the sources that a file includes.
-        unified = folder / f"UnifiedSource-{layer}.cpp"
+        unified = folder / f"UnifiedSource-{group}.cpp"
         unified.write_text("".join(f'#include "{source}"  // NOLINT\n' for source in sources))
         directory, arguments = [entries.pop(source) for source in sources][0]
         arguments[arguments.index("-c") + 1] = str(unified)
@@ -111,7 +111,7 @@ def clang_tidy(builds: Iterable[Path]) -> None:
     folder = ROOT / "build" / "tidy"
     folder.mkdir(parents=True, exist_ok=True)
     borrow_flags(entries)
-    unify_layers(entries, folder)
+    unify_folders(entries, folder)
     commands = [
         {"directory": str(directory), "file": str(source), "arguments": arguments}
         for source, (directory, arguments) in entries.items()

@@ -3,17 +3,17 @@
 // Holds the device's ETDump writer against the official FlatBuffers library, and against the RAM
 // image of the same trace.
 #include <doctest/doctest.h>
-#include <etdump_generated.h>
+#include "formats/etdump/etdump_generated.h"
 
 #include <algorithm>
 #include <memory>
 
 #include "../../cli/scenarios/random_events.hpp"
-#include "read/etdump.hpp"
-#include "read/image.hpp"
+#include "formats/etdump/packing.hpp"
+#include "formats/etdump/read.hpp"
+#include "formats/native/image.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
-#include "trace/packing.hpp"
 
 namespace {
 

@@ -9,7 +9,7 @@
 #include <functional>
 #include <memory>
 
-#include "read/image.hpp"
+#include "formats/native/image.hpp"
 
 namespace recording {
 

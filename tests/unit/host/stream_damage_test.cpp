@@ -9,8 +9,8 @@
 #include <tuple>
 #include <vector>
 
-#include "read/stream.hpp"
-#include "read/stream_tally.hpp"
+#include "formats/native/stream.hpp"
+#include "formats/native/stream_tally.hpp"
 
 namespace {
 

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: MIT
+//
+// flatring diff: timing and memory changes between two captures, and a gate for CI.
+#include "reports/diff/diff.hpp"
+
+#include <cmath>
+#include <cstdlib>
+
+#include "cli/command.hpp"
+#include "formats/load.hpp"
+#include "platform/terminal.hpp"
+#include "reports/diff/output.hpp"
+#include "support/error.hpp"
+
+namespace flatring::host {
+namespace {
+
+double parse_percent(const std::string& text) {
+  char* rest = nullptr;
+  const double number = std::strtod(text.c_str(), &rest);
+  const std::string_view suffix = rest;
+  if (rest == text.c_str() || !(suffix.empty() || suffix == "%") || !std::isfinite(number) ||
+      number < 0) {
+    throw error("--fail-over {}: give a percentage of 0 or more, such as 5%", text);
+  }
+  return number;
+}
+
+class diff_command : public command {
+ public:
+  void declare(parameter_list& parameters) override {
+    parameters = {
+        {"BASE", &base_, "The capture before the change"},
+        {"NEW", &changed_, "The capture after it"},
+        {"--fail-over", &limits_, "Exit with 1 where time or memory grew by more, such as 5%"},
+        {"--json", &json_, "Print one JSON object"},
+        {"--top", &top_, text_page::rows_help},
+        {"--base-elf", &base_elf_, "The ELF file of BASE, where it is not that of --elf"},
+        {"--base-pte", &base_pte_, "The model of BASE, where it is not that of --pte"},
+    };
+    options_.declare(parameters);
+  }
+
+  exit_code run() override {
+    // A list, so that an empty value, as from an unset variable, cannot switch the gate off.
+    std::optional<double> limit;
+    for (const std::string& text : limits_) limit = parse_percent(text);
+    if (base_ == "-" && changed_ == "-") {
+      throw error("standard input can be read only once; save one capture to a file");
+    }
+    load_options base_options = options_;
+    if (!base_elf_.empty()) base_options.elf = base_elf_;
+    if (!base_pte_.empty()) base_options.pte = base_pte_;
+    const std::vector<trace> base = load_captures({base_}, base_options);
+    const std::vector<trace> changed = load_captures({changed_}, options_);
+    const timeline base_axis(base);
+    const timeline changed_axis(changed);
+    if (base_axis.unit() != changed_axis.unit()) {
+      const bool base_lacks = base_axis.unit() == time_unit::ticks;
+      throw error(
+          "{}: it states no clock rate and {} does, so their times cannot be compared; "
+          "give --clock-hz",
+          base_lacks ? base_ : changed_, base_lacks ? changed_ : base_);
+    }
+
+    const diff_report report = diff_captures(base_axis, changed_axis, limit);
+    warn_about_health(base);
+    warn_about_health(changed);
+    for (const std::string& sentence : report.warnings) warn(sentence);
+    fmt::print("{}",
+               json_ ? diff_json(report)
+                     : diff_text({base_, changed_}, report, text_page(top_, wants_colour(stdout))));
+    if (!report.passed() || strict_outcome(base, options_) != exit_code::done) {
+      return exit_code::gate_failed;
+    }
+    return strict_outcome(changed, options_);
+  }
+
+ private:
+  std::string base_;
+  std::string changed_;
+  std::vector<std::string> limits_;
+  bool json_ = false;
+  std::optional<uint64_t> top_;
+  std::string base_elf_;
+  std::string base_pte_;
+  load_options options_;
+};
+
+}  // namespace
+
+std::unique_ptr<command> make_diff_command() { return std::make_unique<diff_command>(); }
+
+}  // namespace flatring::host

@@ -1,0 +1,9 @@
+sources = files(
+  'compare.cpp',
+  'diff.cpp',
+  'events.cpp',
+  'export.cpp',
+  'listen.cpp',
+  'query.cpp',
+  'summary.cpp',
+)

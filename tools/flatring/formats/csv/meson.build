@@ -1,0 +1,4 @@
+sources = files(
+  'csv.cpp',
+  'export.cpp',
+)

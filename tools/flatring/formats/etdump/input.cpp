@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: MIT
+#include "formats/etdump/input.hpp"
+
+#include <flatring/format/supplement.hpp>
+
+#include "support/error.hpp"
+#include "support/units.hpp"
+
+namespace flatring::host {
+namespace {
+
+constexpr size_t short_string_bytes = 128;
+
+uint64_t budget_for(size_t input_bytes) { return uint64_t{4} * input_bytes + (1U << 20); }
+
+void spend(uint64_t& budget, uint64_t bytes) {
+  if (bytes > budget) {
+    throw error(
+        "the ETDump is damaged or past the size limit: shared offsets expand it to over 4 times "
+        "its size; write it again without sharing");
+  }
+  budget -= bytes;
+}
+
+}  // namespace
+
+void refuse_damaged(std::string_view cause) {
+  throw error("the ETDump is damaged: {}; record or copy it again, in binary mode", cause);
+}
+
+uint64_t checked_element_count(const tensor& item) {
+  constexpr int64_t max_elements = int64_t{1} << 56;
+  if (item.strides.size() != item.sizes.size()) {
+    refuse_damaged("a tensor's sizes and strides differ in number");
+  }
+  int64_t count = 1;
+  for (const int64_t size : item.sizes) {
+    if (size < 0) refuse_damaged("a tensor has a negative size");
+    if (size != 0 && count > max_elements / size) refuse_damaged("a tensor is impossibly large");
+    count *= size;
+  }
+  return static_cast<uint64_t>(count);
+}
+
+etdump_input::etdump_input(size_t dump_bytes, std::optional<byte_view> debug_buffer,
+                           byte_view following)
+    : tensors(debug_buffer),
+      following_(following),
+      table_budget_(budget_for(dump_bytes)),
+      tensor_budget_(budget_for(debug_buffer.value_or(byte_view()).size() + following.size())) {}
+
+void etdump_input::charge(uint64_t bytes) { spend(table_budget_, bytes); }
+
+std::optional<byte_view> etdump_input::tensor_bytes(uint64_t offset, uint64_t bytes) {
+  const auto stated = checksums.find({static_cast<uint32_t>(offset), static_cast<uint32_t>(bytes)});
+  const bool checked = stated != checksums.end();
+  // Only a checksum shows that what follows the dump is its debug buffer.
+  for (const byte_view buffer :
+       {tensors.value_or(byte_view()), checked ? following_ : byte_view()}) {
+    if (offset >= buffer.size() || bytes > buffer.size() - offset) continue;
+    spend(tensor_budget_, bytes);
+    if (!checked || stated->second == detail::debug_buffer_checksum(&buffer[offset], bytes)) {
+      return buffer.subspan(offset, bytes);
+    }
+  }
+  ++missing_tensors_;
+  return std::nullopt;
+}
+
+bool etdump_input::fill_tensor(tensor& item, uint64_t offset, uint64_t bytes) {
+  const std::optional<byte_view> found = tensor_bytes(offset, bytes);
+  item.contents = found ? tensor_contents::whole : tensor_contents::unavailable;
+  if (found) item.data.assign(found->begin(), found->end());
+  return found.has_value();
+}
+
+void etdump_input::warn_about_missing_tensors(trace& target) {
+  if (missing_tensors_ == 0) return;
+  target.health.warnings.push_back(fmt::format(
+      "No bytes for {}: {}.", counted(std::exchange(missing_tensors_, 0), "tensor"),
+      tensors ? "the debug buffer is too short, or belongs to another dump"
+              : "give the debug buffer with --tensors, or write the dump with a sink for tensors"));
+}
+
+// Our writers pool strings, so most are found by their address. A long one is hashed only once.
+string_id span_builder::intern(std::string_view text) {
+  if (text.empty()) return 0;
+  auto& known = recent_[(reinterpret_cast<uintptr_t>(text.data()) / 4) % recent_.size()];
+  if (known.first == text.data()) return known.second;
+  if (text.size() <= short_string_bytes) {
+    known = {text.data(), target_.strings.intern(text)};
+    return known.second;
+  }
+  const auto [entry, added] = long_strings_.try_emplace(text.data());
+  if (added) {
+    input_.charge(text.size());
+    entry->second = target_.strings.intern(text);
+  }
+  return entry->second;
+}
+
+void span_builder::add(const table_span& span, uint32_t run) {
+  event item;
+  item.run = run;
+  item.name = intern(span.name);
+  item.chain = span.chain;
+  item.instruction = span.instruction;
+  item.start = span.start;
+  item.end = span.end;
+  const delegate_id id{span.delegate_number, intern(span.delegate_name)};
+  if (id.is_set() || !span.metadata.empty()) {
+    item.kind = event_kind::delegate;
+    item.given_times = true;
+    item.detail = delegate_detail_for(id, span.metadata);
+  }
+  target_.events.push_back(item);
+}
+
+// Events without metadata share one detail for each id.
+uint32_t span_builder::delegate_detail_for(delegate_id id, byte_view metadata) {
+  const auto next = static_cast<uint32_t>(target_.delegates.size());
+  if (!metadata.empty()) {
+    input_.charge(metadata.size());
+    target_.delegates.push_back({id, {metadata.begin(), metadata.end()}});
+    return next;
+  }
+  const uint64_t key = (uint64_t{id.text} << 32) | static_cast<uint32_t>(id.number);
+  const auto [entry, added] = bare_delegates_.try_emplace(key, next);
+  if (added) target_.delegates.push_back({id, {}});
+  return entry->second;
+}
+
+}  // namespace flatring::host

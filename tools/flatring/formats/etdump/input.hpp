@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: MIT
+//
+// What the readers of an ETDump's tables and of its supplement share.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string_view>
+#include <unordered_map>
+
+#include "model/trace.hpp"
+
+namespace flatring::host {
+
+// FlatBuffers offsets are signed 32-bit numbers.
+inline constexpr size_t max_dump_bytes = INT32_MAX - 1;
+
+[[noreturn]] void refuse_damaged(std::string_view cause);
+
+// The product of the sizes. Refuses a shape that no tensor can have.
+uint64_t checked_element_count(const tensor& item);
+
+// One dump's debug buffer, and its size limit. Offsets may be shared, so a small file can describe
+// a huge trace: all that is read is charged, at its stored size, against a multiple of the input's.
+class etdump_input {
+ public:
+  // `following` comes after the dump in its file: the debug buffer, if one sink took both.
+  etdump_input(size_t dump_bytes, std::optional<byte_view> debug_buffer, byte_view following);
+
+  void charge(uint64_t bytes);
+
+  // Nothing where the debug buffer does not hold them, or holds others.
+  std::optional<byte_view> tensor_bytes(uint64_t offset, uint64_t bytes);
+
+  // Copies a tensor's bytes, or marks it unavailable and returns false.
+  bool fill_tensor(tensor& item, uint64_t offset, uint64_t bytes);
+
+  // Of those that were not found since the last call.
+  void warn_about_missing_tensors(trace& target);
+
+  std::optional<byte_view> tensors;
+  size_t table_events = 0;
+  std::map<std::pair<uint32_t, uint32_t>, uint32_t> checksums;  // by offset and size
+
+ private:
+  byte_view following_;
+  uint64_t table_budget_;
+  uint64_t tensor_budget_;
+  size_t missing_tensors_ = 0;
+};
+
+// A ProfileEvent. The views point into the dump.
+struct table_span {
+  std::string_view name;
+  std::string_view delegate_name;
+  int32_t delegate_number = -1;
+  int32_t chain = 0;
+  int32_t instruction = -1;
+  uint64_t start = 0;
+  uint64_t end = 0;
+  byte_view metadata;
+};
+
+// Adds spans to a trace, as they read where nothing else is known of them.
+class span_builder {
+ public:
+  span_builder(trace& target, etdump_input& input) : target_(target), input_(input) {}
+
+  // `text` points into the dump.
+  string_id intern(std::string_view text);
+  void add(const table_span& span, uint32_t run);
+
+ private:
+  uint32_t delegate_detail_for(delegate_id id, byte_view metadata);
+
+  trace& target_;
+  etdump_input& input_;
+  std::array<std::pair<const char*, string_id>, 1021> recent_{};
+  std::unordered_map<const char*, string_id> long_strings_;
+  std::unordered_map<uint64_t, uint32_t> bare_delegates_;
+};
+
+}  // namespace flatring::host

@@ -1,0 +1,7 @@
+sources = files(
+  'export.cpp',
+  'html.cpp',
+  'timeline_data.cpp',
+)
+
+subdir('page')

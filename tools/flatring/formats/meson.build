@@ -1,0 +1,6 @@
+sources = files(
+  'load.cpp',
+  'pick.cpp',
+  'search.cpp',
+  'search_bytes.cpp',
+)

@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: MIT
+#include "formats/native/record_events.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <flatring/format/system_records.hpp>
+#include <utility>
+
+namespace flatring::host {
+namespace {
+
+using detail::record_kind;
+using detail::tensor_descriptor;
+using detail::value_type;
+
+uint32_t extra(byte_view record) { return detail::extra_of(load<uint32_t>(record)); }
+
+// A later version may make a record longer, never shorter. 0 for a kind that is no known event.
+size_t least_bytes(record_kind kind) {
+  switch (kind) {
+    case record_kind::allocation:
+    case record_kind::instant:
+    case record_kind::value: return detail::slot_bytes;
+    case record_kind::long_span:
+    case record_kind::delegate_span: return sizeof(detail::long_span);
+    case record_kind::region: return sizeof(detail::region_record);
+    case record_kind::dispatch: return sizeof(detail::dispatch_record);
+    case record_kind::copy: return sizeof(detail::copy_record);
+    case record_kind::memory: return sizeof(detail::memory_record);
+    case record_kind::counter: return sizeof(detail::counter_record);
+    default: return 0;
+  }
+}
+
+double real_of(value_type type, uint64_t bits) {
+  return type == value_type::float32 ? std::bit_cast<float>(static_cast<uint32_t>(bits))
+                                     : std::bit_cast<double>(bits);
+}
+
+// Fills in row-major strides. Returns the number of elements, or nothing for an impossible shape.
+std::optional<uint64_t> lay_out_rows(tensor& result) {
+  result.strides.resize(result.sizes.size());
+  int64_t step = 1;
+  for (size_t axis = result.sizes.size(); axis-- != 0;) {
+    result.strides[axis] = step;
+    if (result.sizes[axis] < 0) return std::nullopt;
+    // An empty tensor's other sizes may be anything.
+    step = std::min(step * std::max<int64_t>(result.sizes[axis], 1), int64_t{1} << 31);
+  }
+  if (std::ranges::count(result.sizes, 0) != 0) return 0;
+  return step <= INT32_MAX ? std::optional<uint64_t>(step) : std::nullopt;
+}
+
+}  // namespace
+
+event_decoder::outcome event_decoder::add(event item, byte_view record) {
+  const record_kind kind = detail::kind_of(load<uint32_t>(record));
+  if (least_bytes(kind) == 0) return outcome::unknown_kind;
+  if (record.size() < least_bytes(kind)) return outcome::malformed;
+  switch (kind) {
+    case record_kind::long_span:
+      take_span(item, record, event_kind::span);
+      target_.events.push_back(item);
+      break;
+    case record_kind::delegate_span:
+      return add_delegate_span(item, record) ? outcome::added : outcome::malformed;
+    case record_kind::value: return add_value(item, record) ? outcome::added : outcome::malformed;
+    case record_kind::allocation: {
+      const auto stored = load<detail::allocation_record>(record);
+      item.kind = event_kind::allocation;
+      item.name = name(stored.allocator_name);
+      target_.add(item, target_.allocations,
+                  {static_cast<int32_t>(extra(record)), 0, stored.size, {}});
+      break;
+    }
+    case record_kind::instant: {
+      const auto stored = load<detail::instant_record>(record);
+      item.kind = event_kind::instant;
+      item.name = name(stored.name);
+      item.instruction = stored.instruction;
+      target_.events.push_back(item);
+      break;
+    }
+    case record_kind::region: add_region(item, record); break;
+    case record_kind::dispatch: add_dispatch(item, record); break;
+    case record_kind::copy: add_copy(item, record); break;
+    case record_kind::memory: add_memory(item, record); break;
+    default: add_counter(item, record); break;
+  }
+  return outcome::added;
+}
+
+void event_decoder::take_span(event& item, byte_view record, event_kind kind) {
+  const auto span = load<detail::long_span>(record);
+  item.kind = kind;
+  item.name = kind == event_kind::delegate ? 0 : name(span.identity);
+  item.instruction = span.instruction;
+  item.chain = span.chain;
+  item.start = span.start;
+  item.end = span.end;
+  item.given_times = (extra(record) & detail::given_times) != 0;
+}
+
+void event_decoder::add_delegate(event item, delegate_id id, byte_view metadata) {
+  if (id.text == 0 && metadata.empty()) {
+    const auto next = static_cast<uint32_t>(target_.delegates.size());
+    item.detail = numbered_delegates_.try_emplace(id.number, next).first->second;
+    if (item.detail != next) return target_.events.push_back(item);
+  }
+  target_.add(item, target_.delegates, {id, {metadata.begin(), metadata.end()}});
+}
+
+bool event_decoder::add_delegate_span(event item, byte_view record) {
+  const byte_view rest = record.subspan(sizeof(detail::long_span));
+  const size_t metadata_bytes = extra(record) >> detail::metadata_shift;
+  if (metadata_bytes > rest.size()) return false;
+  take_span(item, record, event_kind::delegate);
+  const bool named = (extra(record) & detail::named_delegate) != 0;
+  add_delegate(item, delegate(load<detail::long_span>(record).identity, named),
+               rest.first(metadata_bytes));
+  return true;
+}
+
+std::optional<tensor> event_decoder::tensor_of(byte_view descriptor) const {
+  const auto head = load<tensor_descriptor>(descriptor);
+  if (descriptor.size() < detail::descriptor_bytes(head.rank, head.flags)) return std::nullopt;
+  size_t offset = sizeof head;
+  const auto take = [&]<class T>(T& into) {
+    into = load<T>(descriptor, std::exchange(offset, offset + sizeof(T)));
+  };
+  const auto take_axes = [&](std::vector<int64_t>& axes) {
+    axes.resize(head.rank);
+    for (int64_t& axis : axes) axis = load<int32_t>(descriptor, std::exchange(offset, offset + 4));
+  };
+  tensor result;
+  result.type = head.type;
+  take_axes(result.sizes);
+  const std::optional<uint64_t> count = lay_out_rows(result);
+  const uint64_t element_bytes = detail::element_bytes(head.type);
+  if (!count || (element_bytes != 0 && *count * element_bytes != head.bytes)) return std::nullopt;
+  if ((head.flags & tensor_descriptor::strided) != 0) take_axes(result.strides);
+  if ((head.flags & tensor_descriptor::quantized) != 0) {
+    take(result.quantized.emplace().scale);
+    take(result.quantized->zero_point);
+  }
+  if ((head.flags & tensor_descriptor::digested) != 0) take(result.digest.emplace());
+
+  if (*count == 0) return result;
+  const bool external = (head.flags & tensor_descriptor::external) != 0;
+  if (!external && (head.flags & tensor_descriptor::stored) == 0) {
+    result.contents = tensor_contents::dropped;
+  } else if (const auto elements = sources_.tensors ? sources_.tensors(head) : std::nullopt) {
+    result.data.assign(elements->begin(), elements->end());
+  } else {
+    result.contents = external ? tensor_contents::unavailable : tensor_contents::overwritten;
+  }
+  return result;
+}
+
+bool event_decoder::add_value(event item, byte_view record) {
+  const auto stored = load<detail::value_record>(record);
+  const auto type = static_cast<value_type>(extra(record) & detail::value_type_mask);
+  byte_view rest = record.subspan(sizeof stored);
+  value_detail value;
+  value.output = (extra(record) & detail::value_is_output) != 0;
+  value.output_index = static_cast<int32_t>(extra(record) >> detail::value_index_shift) - 1;
+  value.delegate = delegate(stored.delegate, (extra(record) & detail::value_named_delegate) != 0);
+  if (type == value_type::tensor || type == value_type::tensor_list) {
+    value.kind = type == value_type::tensor ? value_kind::tensor : value_kind::tensor_list;
+    while (!rest.empty() && rest[0] != 0) {
+      const size_t size = size_t{4} * rest[0];
+      if (size < sizeof(tensor_descriptor) || size > rest.size()) return false;
+      std::optional<tensor> next = tensor_of(rest.first(size));
+      if (!next) return false;
+      value.tensors.push_back(std::move(*next));
+      rest = rest.subspan(size);
+    }
+    if (type == value_type::tensor && value.tensors.size() != 1) return false;
+  } else if (rest.empty()) {
+    return false;
+  } else if (type == value_type::float32 || type == value_type::float64) {
+    value.kind = type == value_type::float32 ? value_kind::float32 : value_kind::float64;
+    value.real = real_of(type, load<uint64_t>(rest));
+  } else {
+    value.kind = type == value_type::boolean ? value_kind::boolean : value_kind::integer;
+    value.integer = load<int64_t>(rest);
+  }
+  item.kind = event_kind::value;
+  item.instruction = stored.instruction;
+  target_.add(item, target_.values, std::move(value));
+  return true;
+}
+
+argument event_decoder::argument_at(byte_view record, size_t offset) {
+  const auto stored = load<detail::named_value>(record, offset);
+  const string_id key = name(stored.name);
+  switch (const auto type = static_cast<value_type>(stored.type)) {
+    case value_type::boolean: return {key, stored.bits != 0};
+    case value_type::float32:
+    case value_type::float64: return {key, real_of(type, stored.bits)};
+    case value_type::unsigned_integer: return {key, stored.bits};
+    case value_type::text:
+      return {key, text_value{name(static_cast<detail::name_ref>(stored.bits))}};
+    default: return {key, static_cast<int64_t>(stored.bits)};
+  }
+}
+
+counter_sample event_decoder::sample_at(byte_view record, size_t offset) {
+  const argument stored = argument_at(record, offset);
+  counter_sample sample{counter_id(stored.name), 0, int64_t{0}};
+  std::visit(
+      [&]<class Value>(Value value) {
+        if constexpr (std::is_same_v<Value, int64_t> || std::is_same_v<Value, bool>) {
+          sample.value = int64_t{value};
+        } else if constexpr (std::is_arithmetic_v<Value>) {
+          sample.value = static_cast<double>(value);
+        }
+      },
+      stored.value);
+  return sample;
+}
+
+void event_decoder::add_region(event item, byte_view record) {
+  const auto stored = load<detail::region_record>(record);
+  const bool instant = (extra(record) & detail::region_is_instant) != 0;
+  take_span(item, record, instant ? event_kind::instant : event_kind::span);
+  annotation notes{name(stored.category), stored.correlation, {}};
+  for (size_t offset = sizeof stored; offset != record.size(); offset += detail::slot_bytes) {
+    notes.arguments.push_back(argument_at(record, offset));
+  }
+  if (notes.category == 0 && notes.correlation == 0 && notes.arguments.empty())
+    return target_.events.push_back(item);
+  target_.add(item, target_.annotations, std::move(notes));
+}
+
+void event_decoder::add_dispatch(event item, byte_view record) {
+  const auto stored = load<detail::dispatch_record>(record);
+  take_span(item, record, event_kind::dispatch);
+  const auto symbol = kernels_.find(item.name);
+  dispatch_detail work{stored.agent,
+                       stored.queue,
+                       stored.stream,
+                       symbol != kernels_.end() ? symbol->second : 0,
+                       {stored.grid[0], stored.grid[1], stored.grid[2]},
+                       {stored.workgroup[0], stored.workgroup[1], stored.workgroup[2]},
+                       stored.correlation,
+                       {}};
+  for (size_t offset = sizeof stored; offset != record.size(); offset += detail::slot_bytes) {
+    work.counters.push_back(sample_at(record, offset));
+  }
+  target_.add(item, target_.dispatches, std::move(work));
+}
+
+void event_decoder::add_copy(event item, byte_view record) {
+  const auto stored = load<detail::copy_record>(record);
+  take_span(item, record, event_kind::copy);
+  target_.add(item, target_.copies,
+              {stored.source_agent, stored.destination_agent, stored.queue, stored.stream,
+               stored.source_address, stored.destination_address, stored.size, stored.correlation});
+}
+
+void event_decoder::add_memory(event item, byte_view record) {
+  const auto stored = load<detail::memory_record>(record);
+  const bool is_free = (stored.flags & detail::memory_record::is_free) != 0;
+  item.kind = is_free ? event_kind::deallocation : event_kind::allocation;
+  item.name = name(stored.allocator_name);
+  item.start = item.end = stored.time;
+  item.given_times = (stored.flags & detail::given_times) != 0;
+  allocation_detail block{static_cast<int32_t>(extra(record)), stored.agent, stored.size, {}};
+  if ((stored.flags & detail::memory_record::has_address) != 0) block.address = stored.address;
+  target_.add(item, target_.allocations, block);
+}
+
+void event_decoder::add_counter(event item, byte_view record) {
+  const auto stored = load<detail::counter_record>(record);
+  counter_sample sample = sample_at(record, offsetof(detail::counter_record, sample));
+  sample.track = track_id(name(stored.track), item.task);
+  item.kind = event_kind::counter;
+  item.name = name(stored.sample.name);
+  item.start = item.end = stored.time;
+  item.given_times = (extra(record) & detail::given_times) != 0;
+  target_.add(item, target_.samples, sample);
+}
+
+}  // namespace flatring::host

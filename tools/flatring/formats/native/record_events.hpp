@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: MIT
+//
+// Turns one record into one event of the trace model. formats/native/records.hpp supplies the
+// context.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <flatring/format/records.hpp>
+#include <functional>
+#include <map>
+#include <optional>
+#include <unordered_map>
+
+#include "formats/native/record_names.hpp"
+#include "model/trace.hpp"
+
+namespace flatring::host {
+
+// The bytes of a tensor that is `stored` or `external`, or nothing where they are gone.
+using tensor_source = std::function<std::optional<byte_view>(const detail::tensor_descriptor&)>;
+
+// Where a trace's records get their names and tensors. All of it must outlive the reading.
+struct record_sources {
+  const record_names& names;
+  const literal_source* firmware = nullptr;
+  tensor_source tensors;
+};
+
+class event_decoder {
+ public:
+  enum class outcome : uint8_t { added, unknown_kind, malformed };
+
+  // Also fills target.system from the descriptions.
+  event_decoder(trace& target, record_sources sources, unsigned pointer_bytes);
+
+  string_id name(detail::name_ref ref) {
+    const auto& [cached_ref, id] = recent_[ref * 0x9E3779B1U >> 22];
+    return cached_ref == ref ? id : look_up(ref);
+  }
+
+  // Names that nothing gave a text for.
+  size_t unknown_literals() const { return unknown_literals_; }
+  size_t unknown_copies() const { return unknown_copies_; }
+  bool met_refused_name() const { return names_.contains(detail::refused_name); }
+
+  // `item` has its run, chain and task, and as its times the record's stamp.
+  void add_delegate(event item, delegate_id id, byte_view metadata = {});
+  outcome add(event item, byte_view record);
+
+  delegate_id delegate(uint32_t identity, bool named) {
+    return named ? delegate_id{-1, name(identity)} : delegate_id{static_cast<int32_t>(identity), 0};
+  }
+
+ private:
+  string_id look_up(detail::name_ref ref);
+  std::optional<std::string_view> text_in_firmware(detail::name_ref ref) const;
+  void describe(const detail::description& item);
+  uint32_t counter_id(string_id counter);
+  uint32_t track_id(string_id track, uint16_t task);
+  argument argument_at(byte_view record, size_t offset);
+  counter_sample sample_at(byte_view record, size_t offset);
+
+  void take_span(event& item, byte_view record, event_kind kind);
+  bool add_delegate_span(event item, byte_view record);
+  bool add_value(event item, byte_view record);
+  std::optional<tensor> tensor_of(byte_view descriptor) const;
+  void add_region(event item, byte_view record);
+  void add_dispatch(event item, byte_view record);
+  void add_copy(event item, byte_view record);
+  void add_memory(event item, byte_view record);
+  void add_counter(event item, byte_view record);
+
+  trace& target_;
+  record_sources sources_;
+  std::optional<uint64_t> anchor_;
+  unsigned pointer_bytes_;
+  std::array<std::pair<detail::name_ref, string_id>, 1024> recent_{};
+  std::unordered_map<detail::name_ref, string_id> names_;
+  std::unordered_map<int32_t, uint32_t> numbered_delegates_;  // shared details, without metadata
+  std::unordered_map<string_id, uint32_t> counters_;
+  std::unordered_map<string_id, uint32_t> tracks_;
+  std::unordered_map<string_id, uint32_t> kernels_;
+  size_t unknown_literals_ = 0;
+  size_t unknown_copies_ = 0;
+};
+
+}  // namespace flatring::host

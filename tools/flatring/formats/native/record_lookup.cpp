@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: MIT
+//
+// The part of event_decoder that turns names and descriptions into the model's ids.
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "formats/native/record_events.hpp"
+
+namespace flatring::host {
+namespace {
+
+// Ids from 1, in order of first use.
+uint32_t id_for(std::unordered_map<string_id, uint32_t>& ids, string_id name) {
+  return ids.try_emplace(name, static_cast<uint32_t>(ids.size() + 1)).first->second;
+}
+
+}  // namespace
+
+event_decoder::event_decoder(trace& target, record_sources sources, unsigned pointer_bytes)
+    : target_(target), sources_(std::move(sources)), pointer_bytes_(pointer_bytes) {
+  if (sources_.firmware != nullptr && pointer_bytes > 4) anchor_ = sources_.firmware->anchor();
+  for (const auto& [offset, item] : sources_.names.descriptions()) describe(item);
+}
+
+std::optional<std::string_view> event_decoder::text_in_firmware(detail::name_ref ref) const {
+  if (sources_.firmware == nullptr || !detail::is_literal(ref)) return std::nullopt;
+  if (pointer_bytes_ <= 4) return sources_.firmware->text_at(ref);
+  if (!anchor_) return std::nullopt;
+  return sources_.firmware->text_at(*anchor_ + static_cast<uint64_t>(static_cast<int32_t>(ref)));
+}
+
+string_id event_decoder::look_up(detail::name_ref ref) {
+  const auto [entry, is_new] = names_.try_emplace(ref, 0);
+  if (is_new && ref != detail::no_name) {
+    std::string text;
+    if (ref == detail::refused_name) {
+      text = detail::refused_name_text;
+    } else if (const std::string* sent = sources_.names.find(ref)) {
+      text = *sent;
+    } else if (const auto constant = text_in_firmware(ref)) {
+      text = constant->substr(0, 4096);
+    } else {
+      ++(detail::is_literal(ref) ? unknown_literals_ : unknown_copies_);
+      text = fmt::format("name@{:#x}", ref);
+    }
+    entry->second = target_.strings.intern(text);
+  }
+  recent_[ref * 0x9E3779B1U >> 22] = *entry;
+  return entry->second;
+}
+
+uint32_t event_decoder::counter_id(string_id counter) {
+  const uint32_t id = id_for(counters_, counter);
+  target_.system.counters.try_emplace(id, host::counter{counter, 0, 0});
+  return id;
+}
+
+uint32_t event_decoder::track_id(string_id track, uint16_t task) {
+  if (track == 0) return 0;
+  const uint32_t id = id_for(tracks_, track);
+  target_.system.tracks.try_emplace(id, host::track{track, task});
+  return id;
+}
+
+void event_decoder::describe(const detail::description& item) {
+  system_description& system = target_.system;
+  const string_id text = name(item.name);
+  switch (item.what) {
+    case detail::subject::node:
+      system.node_id = item.id;
+      system.node_name = text;
+      break;
+    case detail::subject::process:
+      system.process_id = item.id;
+      system.process_name = text;
+      break;
+    case detail::subject::thread: system.threads[item.id] = text; break;
+    case detail::subject::agent: {
+      const bool known_kind = item.owner <= static_cast<uint32_t>(agent_kind::gpu);
+      const agent_kind kind = known_kind ? static_cast<agent_kind>(item.owner) : agent_kind::npu;
+      system.agents[item.id] = {text, kind, item.first != 0, item.second};
+      break;
+    }
+    case detail::subject::queue: system.queues[item.id] = {text, item.owner}; break;
+    case detail::subject::stream: system.streams[item.id] = text; break;
+    case detail::subject::code_object:
+      system.code_objects[item.id] = {text, item.owner, item.first, item.second};
+      break;
+    case detail::subject::kernel:
+      system.kernel_symbols[id_for(kernels_, text)] = {text, item.owner, item.first};
+      break;
+    case detail::subject::counter:
+      system.counters[id_for(counters_, text)] = {text, name(item.unit), item.owner};
+      break;
+    case detail::subject::track:
+      system.tracks[id_for(tracks_, text)] = {text, static_cast<uint16_t>(item.owner)};
+      break;
+  }
+}
+
+}  // namespace flatring::host

@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: MIT
+#include "formats/native/records.hpp"
+
+#include <algorithm>
+#include <flatring/format/walk.hpp>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace flatring::host {
+namespace {
+
+using detail::page_header;
+using detail::record_kind;
+using detail::slot;
+
+// More than any real run registers. It bounds what a damaged id can cost.
+constexpr uint32_t max_allocators = 255;
+
+record_sources checked(trace& target, const detail::image_header& header, record_sources sources) {
+  if (header.layout.version != detail::format_version) {
+    throw error("it has trace format {}, and this flatring reads {}; update the tool",
+                header.layout.version, detail::format_version);
+  }
+  const size_t id_bytes = std::min<size_t>(header.build_id_bytes, detail::max_build_id_bytes);
+  target.build_id.assign(header.build_id, header.build_id + id_bytes);
+  if (sources.firmware == nullptr) return sources;
+  const byte_view other = sources.firmware->build_id;
+  if (id_bytes == 0 || other.empty()) {
+    target.health.warnings.push_back(
+        fmt::format("The ELF file's match is unverified: {} has no build id.",
+                    id_bytes == 0 ? "the trace" : "it"));
+  } else if (!std::ranges::equal(target.build_id, other.first(std::min(id_bytes, other.size())))) {
+    throw error(
+        "it is from build {}, but the ELF file is build {}; give --elf that firmware's file",
+        to_hex(target.build_id), to_hex(other));
+  }
+  return sources;
+}
+
+}  // namespace
+
+record_reader::record_reader(trace& target, const detail::image_header& header,
+                             record_sources sources)
+    : target_(target),
+      header_(header),
+      decoder_(target, checked(target, header, std::move(sources)), header.layout.pointer_bytes),
+      next_event_(header.unread_event) {}
+
+void record_reader::add_run() {
+  run_ = context_.run;
+  const bool before_any = context_.run == 0;
+  const string_id name =
+      before_any ? target_.strings.intern("Default") : decoder_.name(context_.run_name);
+  target_.runs.push_back({context_.run, name, context_.bundled_input, run_lost_start_,
+                          before_any ? early_allocators_ : std::vector<string_id>()});
+}
+
+event record_reader::blank_event() {
+  event item;
+  item.start = item.end = context_.time;
+  item.chain = context_.chain;
+  item.task = context_.task;
+  item.run = current_run();
+  return item;
+}
+
+void record_reader::add_gap(uint32_t events, uint64_t until) {
+  target_.health.gaps.push_back({target_.events.size(), context_.time, until, events});
+  events_in_gaps_ += events;
+  if (!target_.runs.empty()) target_.runs.back().partial = true;
+}
+
+void record_reader::add_page(byte_view page, uint64_t input_offset) {
+  if (page.size() < sizeof(page_header) || page.size() > detail::max_page_bytes ||
+      page.size() % detail::slot_bytes != 0) {
+    return target_.health.damaged.push_back(
+        {input_offset, page.size(), "a page of impossible size"});
+  }
+  alignas(page_header) std::array<slot, detail::max_page_bytes / detail::slot_bytes> slots;
+  std::memcpy(slots.data(), page.data(), page.size());
+  auto header = load<page_header>(page);
+  header.time = detail::page_time(header.time, context_.time);
+  const uint32_t missing = header.first_event - next_event_;
+  if (missing != 0) add_gap(missing, header.time);
+  if (missing != 0 || header.run != context_.run) run_lost_start_ = missing != 0 || !any_page_;
+  context_ = header;
+  next_event_ = header.first_event;
+  any_page_ = true;
+
+  const uint32_t mask =
+      (header_.layout.flags & detail::image_layout::stamps_count_down) != 0 ? UINT32_MAX : 0;
+  const slot* const end = slots.data() + page.size() / detail::slot_bytes;
+  for (const slot* at = slots.data() + sizeof header / detail::slot_bytes; at != end;) {
+    const uint32_t length = detail::record_slots(at, end);
+    const size_t offset = static_cast<size_t>(at - slots.data()) * detail::slot_bytes;
+    const uint32_t first_word = at->words[0];
+    if (length != 0) detail::follow_record(context_, at, mask);
+    if (detail::is_short(first_word)) {
+      // Filled in place: to copy an event that was just stored field by field stalls the processor.
+      event& item = target_.events.emplace_back();
+      item.end = context_.time;
+      item.start = detail::short_start(item.end, at->words[2] ^ mask);
+      item.instruction = static_cast<int32_t>(at->words[1]);
+      item.chain = context_.chain;
+      item.task = context_.task;
+      item.run = current_run();
+      if ((first_word & 3) == detail::short_delegate_form) {
+        item.kind = event_kind::delegate;
+        const event begun = item;
+        target_.events.pop_back();
+        decoder_.add_delegate(begun, decoder_.delegate(first_word >> 2, false));
+      } else {
+        item.name = decoder_.name(first_word);
+      }
+      ++next_event_;
+    } else if (length == 0 ||
+               !add_record(page.subspan(offset, size_t{length} * detail::slot_bytes))) {
+      return target_.health.damaged.push_back(
+          {input_offset + offset, page.size() - offset, "a malformed record"});
+    }
+    at += length;
+  }
+}
+
+bool record_reader::add_record(byte_view record) {
+  if ((load<uint32_t>(record) & detail::head_event) == 0) {
+    if (!first_paged_change_ &&
+        detail::kind_of(load<uint32_t>(record)) == record_kind::clock_change) {
+      first_paged_change_ = load<uint32_t>(record, offsetof(detail::clock_change_record, number));
+    }
+    add_state(record);
+    return true;
+  }
+  const event_decoder::outcome result = decoder_.add(blank_event(), record);
+  if (result == event_decoder::outcome::malformed) return false;
+  if (result == event_decoder::outcome::unknown_kind) ++unknown_events_;
+  ++next_event_;
+  return true;
+}
+
+void record_reader::add_state(byte_view record) {
+  const auto head = load<uint32_t>(record);
+  const record_kind kind = detail::kind_of(head);
+  if (kind == record_kind::run) {
+    run_lost_start_ = false;
+    current_run();
+  } else if (const uint32_t id = detail::extra_of(head);
+             kind == record_kind::allocator && id - 1 < max_allocators) {
+    // Allocators alone, added at start-up, do not make a run.
+    const bool early = context_.run == 0 && run_ != 0U;
+    std::vector<string_id>& names =
+        early ? early_allocators_ : target_.runs[current_run()].allocators;
+    names.resize(std::max<size_t>(names.size(), id));
+    names[id - 1] = decoder_.name(load<detail::allocation_record>(record).allocator_name);
+  } else if (kind == record_kind::clock_change &&
+             record.size() >= sizeof(detail::clock_change_record)) {
+    const auto change = load<detail::clock_change_record>(record);
+    clock_changes_[change.number] = change;
+  } else if (kind == record_kind::sync && record.size() >= sizeof(detail::sync_record)) {
+    const auto mark = load<detail::sync_record>(record);
+    sync_marks_[mark.number] = mark;
+  }
+}
+
+void record_reader::add_tables(byte_view entries) {
+  open_spans_.clear();
+  for (; entries.size() >= detail::table_entry_bytes;
+       entries = entries.subspan(detail::table_entry_bytes)) {
+    const auto head = load<uint32_t>(entries);
+    if (detail::is_short(head)) continue;
+    const record_kind kind = detail::kind_of(head);
+    if (kind == record_kind::open_span) {
+      open_spans_.push_back(load<detail::open_span_record>(entries));
+    } else if (kind == record_kind::clock_change || kind == record_kind::sync) {
+      add_state(entries.first(detail::table_entry_bytes));
+    }
+  }
+}
+
+void record_reader::add_open_spans() {
+  if (open_spans_.empty()) return;
+  std::ranges::stable_sort(open_spans_, {}, &detail::open_span_record::start);
+  uint64_t last_time = std::max(context_.time, open_spans_.back().start);
+  if (header_.frozen != 0) last_time = std::max(last_time, header_.frozen_at);
+
+  // A span is in the table for a moment after its record is in the ring.
+  std::set<std::tuple<uint64_t, string_id, int32_t, int32_t, uint16_t>> ended;
+  for (const event& item : target_.events) {
+    if (item.has_duration() &&
+        std::ranges::binary_search(open_spans_, item.start, {}, &detail::open_span_record::start)) {
+      const delegate_id* id = delegate_of(target_, item);
+      ended.emplace(item.start, id != nullptr ? id->text : item.name,
+                    id != nullptr ? id->number : -1, item.instruction, item.task);
+    }
+  }
+  const page_header latest = run_ ? context_ : header_.next;
+  for (const detail::open_span_record& span : open_spans_) {
+    const uint32_t flags = detail::extra_of(span.head);
+    const bool is_delegate = (flags & detail::is_delegate) != 0;
+    const string_id name = is_delegate ? 0 : decoder_.name(span.identity);
+    const delegate_id id =
+        is_delegate ? decoder_.delegate(span.identity, (flags & detail::named_delegate) != 0)
+                    : delegate_id{-1, name};
+    if (ended.contains({span.start, id.text, id.number, span.instruction, span.task})) continue;
+    // As with any span, its run is the one in which it would have ended.
+    context_ = latest;
+    event item = blank_event();
+    item.kind = event_kind::open_span;
+    item.name = name;
+    item.start = span.start;
+    item.end = last_time;
+    item.instruction = span.instruction;
+    item.chain = span.chain;
+    item.task = span.task;
+    if (is_delegate) {
+      decoder_.add_delegate(item, id);
+    } else {
+      target_.events.push_back(item);
+    }
+  }
+}
+
+void record_reader::finish_clock() {
+  clock_description& clock = target_.clock;
+  clock.hz = clock_changes_.empty() ? header_.clock_hz : clock_changes_.begin()->second.hz_before;
+  for (const auto& [number, change] : clock_changes_)
+    clock.changes.push_back({change.time, change.hz_after, change.sleep_ns});
+  std::ranges::stable_sort(clock.changes, {}, &clock_change::ticks);
+  if (!clock_changes_.empty()) {
+    const uint32_t first = clock_changes_.begin()->first;
+    const auto began_earlier = [&](const event& item) {
+      return (item.crosses_gap || first_paged_change_ != first) &&
+             item.start < clock.changes[0].ticks;
+    };
+    if (clock_changes_.rbegin()->first - first + size_t{1} != clock_changes_.size() ||
+        (first != 0 && std::ranges::any_of(target_.events, began_earlier))) {
+      target_.health.warnings.emplace_back(
+          "Some clock changes were lost, so times may be wrong; raise max_clock_changes.");
+    }
+  }
+  for (const auto& [number, mark] : sync_marks_) {
+    if ((detail::extra_of(mark.head) & detail::sync_is_agent) != 0) {
+      clock.agent_syncs.push_back({mark.id, mark.time, mark.agent_time});
+    } else {
+      clock.core_syncs.push_back({mark.id, mark.time});
+    }
+  }
+}
+
+void record_reader::finish_health() {
+  trace_health& health = target_.health;
+  std::copy(std::begin(header_.losses.by_status) + 1, std::end(header_.losses.by_status),
+            health.counts.begin() + 1);
+  // The device counted the events in the gaps, unless they went missing on the way.
+  const uint64_t counted =
+      uint64_t{header_.losses[status::ring_full]} + header_.losses[status::overwritten] +
+      (header_.frozen != 0 ? header_.frozen_in_gaps : header_.losses[status::frozen]);
+  health.lost_in_transit = events_in_gaps_ - std::min(events_in_gaps_, counted);
+
+  const detail::image_layout& layout = header_.layout;
+  health.event_ring_bytes = header_.events.bytes;
+  health.tensor_ring_bytes = layout.pages_at - layout.tensors_at;
+  if (const uint64_t excess = header_.losses.excess_slots();
+      excess != 0 && layout.page_bytes >= detail::min_page_bytes) {
+    const uint64_t page_slots = (layout.page_bytes - sizeof(page_header)) / detail::slot_bytes;
+    health.needed_ring_bytes =
+        header_.events.bytes + (excess + page_slots - 1) / page_slots * layout.page_bytes;
+  }
+  const auto warn_of = [&](uint64_t count, std::string_view what) {
+    if (count != 0) health.warnings.push_back(fmt::format("{}: {}.", what, count));
+  };
+  warn_of(decoder_.unknown_literals(),
+          "Literal names that show as addresses, for want of --elf with the firmware's ELF file");
+  warn_of(decoder_.unknown_copies(),
+          "Copied names that show as numbers, as the capture lacks that part of the name table");
+  if (decoder_.met_refused_name() && header_.losses[status::name_table_full] == 0) {
+    health.warnings.emplace_back(
+        "Some names are missing: they were given before attach(), or refused before an earlier "
+        "dump.");
+  }
+  warn_of(unknown_events_, "Events skipped because only a newer flatring knows their kind");
+}
+
+void record_reader::finish(std::optional<uint32_t> end_event) {
+  // A fault in the middle of a write can leave the device's count up to a page behind.
+  if (end_event && next_event_ - *end_event > detail::max_page_bytes / detail::slot_bytes) {
+    add_gap(*end_event - next_event_, context_.time);
+  }
+  if (header_.frozen != 0 && header_.losses[status::frozen] != 0 && !target_.runs.empty()) {
+    target_.runs.back().partial = true;
+  }
+  add_open_spans();
+  // The device counts runs from 1, and calls what comes before them run 0.
+  if (!target_.runs.empty() && target_.runs.front().number != 0) {
+    for (run& item : target_.runs) item.number = static_cast<uint32_t>(item.number - 1);
+  }
+  mark_spans_across_gaps(target_);
+  finish_clock();
+  finish_health();
+}
+
+}  // namespace flatring::host

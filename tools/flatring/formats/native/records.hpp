@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: MIT
+//
+// Reads a device's pages into a trace, whichever way they came: RAM image, stream or ETDump.
+// It rebuilds runs and times, and finds the gaps from the numbers in the pages' headers.
+#pragma once
+
+#include <cstdint>
+#include <flatring/format/image.hpp>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "formats/native/record_events.hpp"
+#include "model/trace.hpp"
+
+namespace flatring::host {
+
+class record_reader {
+ public:
+  // `header` is the latest one known. Its layout, ring size, losses, clock rate, build id and
+  // frozen state are used, and its unread_event as the number that the first event should have.
+  // Throws for a newer format, and for firmware with another build id.
+  record_reader(trace& target, const detail::image_header& header, record_sources sources);
+
+  // A page's header and its records, no more, at any alignment. In order; any may be missing.
+  // `input_offset` is where to report damage.
+  void add_page(byte_view page, uint64_t input_offset = 0);
+
+  // Whole table entries. Repeats are harmless. Open spans are those of the last call.
+  void add_tables(byte_view entries);
+
+  // `end_event` is the number after the last event that there has been, where that is known.
+  void finish(std::optional<uint32_t> end_event);
+
+ private:
+  // Runs are added when something first belongs to them.
+  uint32_t current_run() {
+    if (run_ != context_.run) add_run();
+    return static_cast<uint32_t>(target_.runs.size() - 1);
+  }
+  void add_run();
+  void add_gap(uint32_t events, uint64_t until);
+  bool add_record(byte_view record);
+  void add_state(byte_view record);
+  void add_open_spans();
+  void finish_clock();
+  void finish_health();
+  event blank_event();
+
+  trace& target_;
+  detail::image_header header_;
+  event_decoder decoder_;
+  detail::page_header context_{};
+  std::optional<uint32_t> run_;              // the device's number for target_.runs.back()
+  std::vector<string_id> early_allocators_;  // added before the first run
+  bool run_lost_start_ = false;
+  bool any_page_ = false;
+  uint32_t next_event_;
+  uint64_t events_in_gaps_ = 0;
+  uint64_t unknown_events_ = 0;
+  std::vector<detail::open_span_record> open_spans_;
+  std::map<uint32_t, detail::clock_change_record> clock_changes_;
+  std::optional<uint32_t> first_paged_change_;  // the number of the first that a page held
+  std::map<uint32_t, detail::sync_record> sync_marks_;
+};
+
+}  // namespace flatring::host

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: MIT
+#include "formats/native/stream.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "formats/native/records.hpp"
+#include "platform/memory.hpp"
+#include "support/error.hpp"
+#include "support/units.hpp"
+
+namespace flatring::host {
+namespace {
+
+using detail::frame_type;
+using detail::image_header;
+
+// The tensor ring's bytes as they were sent, found by their position in that ring.
+class tensor_pieces {
+ public:
+  void add(byte_view payload) {
+    const byte_view bytes = payload.subspan(sizeof(detail::ring_position));
+    const uint64_t start = key_of(load<detail::ring_position>(payload));
+    if (bytes.empty() || (!pieces_.empty() && start < pieces_.back().end)) return;
+    pieces_.push_back({start + bytes.size(), bytes});
+    unread_ += bytes.size();
+  }
+
+  // Valid until the next call.
+  std::optional<byte_view> join(const detail::tensor_descriptor& tensor) {
+    if ((tensor.flags & detail::tensor_descriptor::stored) == 0) return std::nullopt;
+    uint64_t at = key_of(tensor.position);
+    joined_.clear();
+    for (auto piece = std::ranges::upper_bound(pieces_, at, {}, &sent_piece::end);
+         joined_.size() != tensor.bytes; ++piece) {
+      if (piece == pieces_.end() || piece->end - at > piece->bytes.size()) return std::nullopt;
+      const byte_view rest = piece->bytes.last(piece->end - at);
+      const size_t size = std::min<size_t>(rest.size(), tensor.bytes - joined_.size());
+      // Tensors never overlap, so together they are no larger than what was sent.
+      if (size > unread_) return std::nullopt;
+      unread_ -= size;
+      joined_.insert(joined_.end(), rest.data(), rest.data() + size);
+      at += size;
+    }
+    return joined_;
+  }
+
+ private:
+  struct sent_piece {
+    uint64_t end;
+    byte_view bytes;
+  };
+
+  static uint64_t key_of(detail::ring_position position) {
+    return uint64_t{position.lap} << 32 | position.offset;
+  }
+
+  std::vector<sent_piece> pieces_;
+  byte_buffer joined_;
+  uint64_t unread_ = 0;
+};
+
+// All but the pages, which can only be read once this is known.
+struct stream_contents {
+  std::optional<image_header> status;  // the last
+  record_names names;
+  tensor_pieces tensors;
+  byte_buffer tables;       // every entry that was sent
+  size_t final_tables = 0;  // from here on: the latest round, if no page has followed it
+  uint64_t slots = 0;
+  uint64_t unknown_frames = 0;
+  bool status_follows_pages = false;
+  bool closed = false;
+
+  void add(const frame& item) {
+    const byte_view payload = item.payload;
+    const frame_type type = item.header.type;
+    if (type == frame_type::page) {
+      slots += payload.size() / detail::slot_bytes;
+      final_tables = tables.size();
+      status_follows_pages = closed = false;
+    } else if (const auto latest = status_of(item)) {
+      status = latest;
+      status_follows_pages = true;
+      closed = type == frame_type::closing;
+    } else if (type == frame_type::literals) {
+      names.add_catalog(payload);
+    } else if (type == frame_type::catalog && payload.size() >= 4) {
+      names.add_catalog(payload.subspan(4), load<uint32_t>(payload));
+    } else if (type == frame_type::tables && payload.size() >= 4) {
+      if (load<uint32_t>(payload) == 0) final_tables = tables.size();
+      const size_t size =
+          (payload.size() - 4) / detail::table_entry_bytes * detail::table_entry_bytes;
+      tables.insert(tables.end(), payload.data() + 4, payload.data() + 4 + size);
+    } else if (type == frame_type::tensors && payload.size() >= sizeof(detail::ring_position)) {
+      tensors.add(payload);
+    } else {
+      ++unknown_frames;
+    }
+  }
+};
+
+// For a capture so short or damaged that it has no status frame.
+image_header status_from_flags(uint8_t flags) {
+  image_header header{};
+  header.layout.version = detail::format_version;
+  header.layout.pointer_bytes = (flags & detail::frame_header::wide_pointers) != 0 ? 8 : 4;
+  if ((flags & detail::frame_header::stamps_count_down) != 0) {
+    header.layout.flags = detail::image_layout::stamps_count_down;
+  }
+  return header;
+}
+
+void finish_health(trace_health& health, const stream_location& stream,
+                   const stream_contents& contents) {
+  health.damaged.insert(health.damaged.end(), stream.damaged.begin(), stream.damaged.end());
+  std::ranges::stable_sort(health.damaged, {}, &damage::offset);
+  if (contents.status && stream.missing_frames == 0) {
+    // Every frame came, so the device lost these after it last sent its counts.
+    const bool overwrites = (contents.status->layout.flags & detail::image_layout::overwrites) != 0;
+    health.counts.at(static_cast<size_t>(overwrites ? status::overwritten : status::ring_full)) +=
+        std::exchange(health.lost_in_transit, 0);
+  }
+  if (!contents.status) {
+    health.warnings.emplace_back(
+        "The capture has none of the frames that repeat the clock rate and the device's counts; "
+        "listen for longer, or lower stream_repeat_frames.");
+  } else if (!contents.closed) {
+    health.warnings.emplace_back(
+        "The stream does not end with a flush(), so the device's last events and counts may be "
+        "missing.");
+  }
+  if (contents.unknown_frames != 0) {
+    health.warnings.push_back(fmt::format("Skipped {} that only a newer flatring can read.",
+                                          counted(contents.unknown_frames, "frame")));
+  }
+}
+
+}  // namespace
+
+trace read_stream(const stream_location& stream, const literal_source* firmware) {
+  stream_contents contents;
+  for (const frame& item : stream.frames) {
+    if (item.header.version != detail::frame_version) {
+      throw error("it has stream format {}, and this flatring reads {}; update the tool",
+                  item.header.version, detail::frame_version);
+    }
+    contents.add(item);
+  }
+  const image_header header =
+      contents.status.value_or(status_from_flags(stream.frames.front().header.flags));
+
+  trace result;
+  result.format = trace_format::stream;
+  reserve_large(result.events, contents.slots + contents.tables.size() / detail::table_entry_bytes);
+  record_reader reader(result, header,
+                       {contents.names, firmware, [&](const detail::tensor_descriptor& tensor) {
+                          return contents.tensors.join(tensor);
+                        }});
+  // Clock changes and sync marks hold for ever. A span that was open earlier may have ended.
+  reader.add_tables(byte_view(contents.tables).first(contents.final_tables));
+  reader.add_tables(byte_view(contents.tables).subspan(contents.final_tables));
+  for (const frame& item : stream.frames) {
+    if (item.header.type == frame_type::page) {
+      reader.add_page(item.payload, item.offset + sizeof item.header);
+    }
+  }
+  reader.finish(contents.status_follows_pages ? std::optional(header.next.first_event)
+                                              : std::nullopt);
+  finish_health(result.health, stream, contents);
+  return result;
+}
+
+}  // namespace flatring::host

@@ -1,0 +1,6 @@
+sources = files(
+  'export.cpp',
+  'read_array.cpp',
+  'read_folder.cpp',
+  'write.cpp',
+)

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: MIT
+//
+// Reads a folder of NumPy arrays. An export's index says what each is; without one, its name does.
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "model/logged_tensors.hpp"
+
+namespace flatring::host {
+
+struct npy_folder {
+  std::deque<tensor> arrays;
+  std::vector<logged_tensor> tensors;  // they point into `arrays`
+  std::vector<std::string> warnings;
+};
+
+// Errors name the file.
+void read_npy_folder(const std::filesystem::path& folder, npy_folder& result);
+
+}  // namespace flatring::host

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: MIT
+#include "formats/npy/write.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "formats/npy/numpy_types.hpp"
+#include "model/elements.hpp"
+#include "model/tensor_fields.hpp"
+#include "platform/files.hpp"
+#include "platform/terminal.hpp"
+#include "support/error.hpp"
+
+namespace flatring::host {
+namespace {
+
+constexpr size_t max_id_characters = 48;
+constexpr size_t max_numpy_rank = 32;
+
+// Lower case, because some file systems ignore case.
+std::string plain_letters(std::string_view text) {
+  std::string plain;
+  for (const char letter : text.substr(0, max_id_characters)) {
+    if ((letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9')) {
+      plain += letter;
+    } else if (letter >= 'A' && letter <= 'Z') {
+      plain += static_cast<char>(letter - 'A' + 'a');
+    } else if (!plain.ends_with('-')) {
+      plain += '-';
+    }
+  }
+  return plain;
+}
+
+std::string file_stem(const logged_tensor& item) {
+  const tensor_site& site = item.site;
+  std::string stem = fmt::format("run{}", site.run);
+  if (site.chain != 0) stem += fmt::format("_chain{}", site.chain);
+  if (site.is_bare_output()) stem += "_program";
+  if (site.instruction >= 0 && !site.is_bare_output())
+    stem += fmt::format("_instruction{}", site.instruction);
+  if (site.delegate_number != -1) stem += fmt::format("_delegate{}", site.delegate_number);
+  if (!site.delegate_text.empty()) stem += "_delegate-" + plain_letters(site.delegate_text);
+  if (item.output_index >= 0) stem += fmt::format("_output{}", item.output_index);
+  return stem;
+}
+
+// Exactly: float32 holds every bfloat16 and 8-bit float.
+byte_buffer widen_to_float32(dtype type, byte_view bytes) {
+  const size_t size = detail::element_bytes(type);
+  byte_buffer wide(bytes.size() / size * sizeof(float));
+  for (size_t index = 0; index < bytes.size() / size; ++index) {
+    const auto value = static_cast<float>(stored_value(type, bytes.subspan(index * size)));
+    std::memcpy(&wide[index * sizeof value], &value, sizeof value);
+  }
+  return wide;
+}
+
+void write_array(const std::filesystem::path& path, dtype type, const std::vector<int64_t>& sizes,
+                 byte_view bytes) {
+  std::string shape;
+  for (const int64_t size : sizes) shape += fmt::format("{}, ", size);
+  std::string header = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}), }}",
+                                   numpy_code(type), shape);
+  constexpr size_t prefix_bytes = 10;
+  header.append(63 - (prefix_bytes + header.size()) % 64, ' ') += '\n';
+  const uint8_t version_and_length[] = {1, 0, static_cast<uint8_t>(header.size()),
+                                        static_cast<uint8_t>(header.size() >> 8)};
+  output_file file(path);
+  file.write(npy_magic);
+  file.write(version_and_length);
+  file.write(header);
+  file.write(bytes);
+  file.commit();
+}
+
+void write_tensor(const std::filesystem::path& path, const tensor& content) {
+  if (!has_elements(content)) {  // of an unknown dtype
+    write_array(path, dtype::uint8, {static_cast<int64_t>(content.data.size())}, content.data);
+    return;
+  }
+  const byte_buffer bytes = elements_in_order(content, row_major_order(content));
+  const bool native = std::ranges::any_of(
+      numpy_dtypes, [&](dtype known) { return same_storage(known, content.type); });
+  const std::vector<int64_t> flat{static_cast<int64_t>(count_elements(content))};
+  const std::vector<int64_t>& sizes = content.sizes.size() > max_numpy_rank ? flat : content.sizes;
+  if (native) {
+    write_array(path, content.type, sizes, bytes);
+  } else {
+    write_array(path, dtype::float32, sizes, widen_to_float32(content.type, bytes));
+  }
+}
+
+void describe_digest(json_writer& json, const detail::tensor_digest& digest) {
+  json.field("checksum", digest.checksum);
+  json.field("nan_count", digest.nan_count);
+  json.field("minimum_bits", digest.minimum);
+  json.field("maximum_bits", digest.maximum);
+  json.field("sum", static_cast<int64_t>(digest.sum));
+  json.field("sum_exponent", digest.sum_exponent);
+  json.field("infinity_count", digest.infinity_count);
+}
+
+void describe(json_writer& json, const logged_tensor& item) {
+  const tensor& content = *item.content;
+  write_tensor_fields(json, item);
+  if (!item.alone) json.field("one_of_several", true);
+  if (content.digest) json.key("digest").object([&] { describe_digest(json, *content.digest); });
+}
+
+}  // namespace
+
+size_t write_npy_folder(const std::vector<logged_tensor>& tensors,
+                        const std::filesystem::path& folder) {
+  std::error_code failure;
+  std::filesystem::create_directories(folder, failure);
+  if (failure) {
+    throw error("{}: cannot make this folder: {}; give -o a folder's name", folder.string(),
+                failure.message());
+  }
+  output_file index(folder / npy_index_name);
+  index.write(fmt::format("{{\"format\": \"{}\", \"version\": {}, \"tensors\": [", npy_index_format,
+                          npy_index_version));
+  std::map<std::string, size_t> uses;
+  size_t arrays = 0;
+  json_writer json;
+  progress meter("Writing", tensors.size());
+  for (size_t number = 0; number < tensors.size(); ++number) {
+    const logged_tensor& item = tensors[number];
+    json.clear();
+    json.object([&] {
+      if (has_elements(*item.content) || !item.content->data.empty()) {
+        const std::string stem = file_stem(item);
+        const size_t earlier = uses[stem]++;
+        const std::string name =
+            stem + (earlier == 0 ? "" : fmt::format("_repeat{}", earlier)) + ".npy";
+        write_tensor(folder / name, *item.content);
+        json.field("file", name);
+        ++arrays;
+      }
+      describe(json, item);
+    });
+    index.write(number == 0 ? "\n" : ",\n");
+    index.write(json.text());
+    meter.update(number);
+  }
+  index.write("\n]}\n");
+  index.commit();
+  return arrays;
+}
+
+}  // namespace flatring::host

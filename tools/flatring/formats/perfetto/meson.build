@@ -1,0 +1,5 @@
+sources = files(
+  'export.cpp',
+  'packets.cpp',
+  'perfetto.cpp',
+)

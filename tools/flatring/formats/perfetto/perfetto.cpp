@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: MIT
+#include "formats/perfetto/perfetto.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "formats/perfetto/packets.hpp"
+#include "platform/terminal.hpp"
+
+namespace flatring::host {
+namespace {
+
+using perfetto::slice_content;
+using perfetto::track_id;
+
+// Perfetto keeps one value for each name, so later ones get a number.
+void make_names_unique(std::vector<property>& arguments) {
+  std::set<std::string_view> taken;
+  for (property& argument : arguments) {
+    while (argument.name.empty() || !taken.insert(argument.name).second) {
+      argument.name += fmt::format("#{}", taken.size());
+    }
+  }
+}
+
+class perfetto_writer {
+ public:
+  perfetto_writer(const timeline& axis, output_file& file) : axis_(axis), packets_(file) {}
+
+  void write() {
+    for (index_ = 0; index_ < axis_.traces().size(); ++index_) {
+      const track_id group = packets_.add_group(group_name());
+      const lane_layout layout = lay_out_lanes(axis_, index_, nest(axis_, index_));
+      write_slices(group, layout);
+      write_losses(group, layout);
+      for (const series& plotted : collect_series(axis_, index_, layout)) {
+        const std::string name = (plotted.is_memory ? "memory: " : "") + plotted.name;
+        const track_id track = packets_.add_track(group, name, &plotted);
+        for (const series_point& point : plotted.points) packets_.counter(track, point);
+      }
+    }
+    packets_.flush();
+  }
+
+ private:
+  const trace& source() const { return axis_.traces()[index_]; }
+
+  std::string group_name() const {
+    std::string name = core_name(source());
+    if (axis_.unit() == time_unit::ticks) name += " (ticks, shown as ns)";
+    if (!axis_.aligned()) name += " (not aligned)";
+    return name;
+  }
+
+  void write_slices(track_id group, const lane_layout& layout) {
+    std::vector<track_id> tracks;
+    tracks.reserve(layout.lanes.size());
+    for (const std::string& name : layout.lanes) tracks.push_back(packets_.add_track(group, name));
+
+    std::vector<std::vector<const slice*>> unfinished(tracks.size());
+    const auto finish_down_to = [&](size_t lane, size_t depth) {
+      for (auto& stack = unfinished[lane]; stack.size() > depth; stack.pop_back()) {
+        if (source().events[stack.back()->position].kind == event_kind::open_span) continue;
+        packets_.end(tracks[lane], stack.back()->end);
+      }
+    };
+    progress meter("Writing", layout.slices.size());
+    for (const slice& item : layout.slices) {
+      finish_down_to(item.lane, item.depth);
+      if (item.start == item.end && source().events[item.position].kind != event_kind::open_span) {
+        packets_.instant(tracks[item.lane], item.start, content_of(item));
+      } else {
+        packets_.begin(tracks[item.lane], item.start, content_of(item));
+        unfinished[item.lane].push_back(&item);
+      }
+      meter.update(static_cast<uint64_t>(&item - layout.slices.data()));
+    }
+    for (size_t lane = 0; lane < tracks.size(); ++lane) finish_down_to(lane, 0);
+  }
+
+  slice_content content_of(const slice& drawn) {
+    const event& item = source().events[drawn.position];
+    slice_content content{label(source(), item), {}, 0, {}};
+    std::vector<property>& arguments = content.arguments;
+    for (property& detail : properties_of(source(), item)) {
+      if (detail.is("correlation")) content.flow = flow_of(std::get<uint64_t>(detail.value));
+      if (detail.is("category")) {
+        content.category = std::get<std::string>(detail.value);
+      } else {
+        arguments.push_back(std::move(detail));
+      }
+    }
+    arguments.push_back({"run", source().runs[item.run].number});
+    if (item.chain > 0) arguments.push_back({"chain", int64_t{item.chain}});
+    if (item.instruction >= 0) arguments.push_back({"instruction", int64_t{item.instruction}});
+    if (axis_.of(index_, drawn.position).place != placement::on_axis) {
+      arguments.push_back({"recorded_start", item.start});
+      arguments.push_back({"recorded_ticks", item.end - item.start});
+    }
+    make_names_unique(arguments);
+    return content;
+  }
+
+  // An arrow between cores that are not aligned could point backwards.
+  uint64_t flow_of(uint64_t correlation) {
+    const std::pair key(axis_.aligned() ? 0 : index_, correlation);
+    return flows_.try_emplace(key, flows_.size() + 1).first->second;
+  }
+
+  void write_losses(track_id group, const lane_layout& layout) {
+    const std::vector<loss_mark> marks = mark_losses(axis_, index_, layout);
+    if (marks.empty()) return;
+    const track_id track = packets_.add_track(group, "lost events");
+    for (const loss_mark& mark : marks) {
+      slice_content content{mark.text, "loss", 0, {{"until", mark.end}}};
+      if (mark.events != 0) content.arguments.push_back({"events", mark.events});
+      packets_.instant(track, mark.start, content);
+    }
+  }
+
+  const timeline& axis_;
+  perfetto::packet_stream packets_;
+  size_t index_ = 0;  // of the trace being written
+  std::map<std::pair<size_t, uint64_t>, uint64_t> flows_;
+};
+
+}  // namespace
+
+void write_perfetto(const timeline& axis, output_file& file) {
+  perfetto_writer(axis, file).write();
+}
+
+}  // namespace flatring::host

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: MIT
+//
+// What both rocpd readers make of the same columns.
+#pragma once
+
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+
+#include "formats/rocpd/extdata.hpp"
+#include "support/sqlite.hpp"
+#include "time/clock_map.hpp"
+
+namespace flatring::host::rocpd {
+
+// rocpd keeps an argument as text. It stays text unless it is a whole value of one of our types.
+inline argument parse_argument(string_table& strings, std::string_view name, std::string_view type,
+                               std::string_view text) {
+  const auto is_whole = [&](auto& number) {
+    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return problem == std::errc() && end == text.data() + text.size();
+  };
+  argument result{strings.intern(name), {}};
+  int64_t signed_number = 0;
+  uint64_t unsigned_number = 0;
+  if (type == argument_types[0] && is_whole(signed_number)) {
+    result.value = signed_number;
+  } else if (type == argument_types[1] && is_whole(unsigned_number)) {
+    result.value = unsigned_number;
+  } else if (type == argument_types[2]) {
+    result.value = std::strtod(std::string(text).c_str(), nullptr);
+  } else if (type == argument_types[3]) {
+    result.value = text == "true" || text == "1";
+  } else {
+    result.value = text_value{strings.intern(text)};
+  }
+  return result;
+}
+
+// SQLite stores NaN as NULL.
+inline std::variant<int64_t, double> counter_value(const sql::statement& row, int column,
+                                                   const counter_extras& extras) {
+  if (extras.integer != 0) return extras.integer;
+  const double value = row.is_null(column) ? NAN : row.real(column);
+  if (extras.real || value != std::trunc(value) || std::abs(value) >= 0x1p53) return value;
+  return static_cast<int64_t>(value);
+}
+
+inline extent extent_at(const sql::statement& row, int column) {
+  const auto size = [&](int axis) {
+    return row.is_null(column + axis) ? 1 : row.id(column + axis);
+  };
+  return {size(0), size(1), size(2)};
+}
+
+}  // namespace flatring::host::rocpd

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: MIT
+//
+// Writes traces as a rocpd database: one set of tables, with a process for each trace.
+// docs/sql.md says which event becomes which rows.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "support/sqlite.hpp"
+#include "time/timeline.hpp"
+
+namespace flatring::host {
+
+// Writes `count` of the axis's traces from `first` on into an empty database. Without `rows`,
+// it makes only the tables and views.
+void write_rocpd(sql::database& target, const timeline& axis, size_t first, size_t count,
+                 bool rows = true);
+
+// Sentences on what the axis's times mean once they are in a database.
+std::vector<std::string> rocpd_time_warnings(const timeline& axis);
+
+}  // namespace flatring::host

@@ -1,0 +1,10 @@
+sources = files(
+  'array.cpp',
+  'base64.cpp',
+  'dump.cpp',
+  'lines.cpp',
+  'listing.cpp',
+  'listing_reader.cpp',
+  'row.cpp',
+  'text_form.cpp',
+)

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: MIT
+//
+// What the readers of the text forms share: digits, log prefixes and the list of results.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <list>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "formats/text/dump.hpp"
+#include "support/error.hpp"
+
+namespace flatring::host {
+
+inline constexpr size_t not_found = std::string_view::npos;
+
+inline bool is_decimal(char letter) { return letter >= '0' && letter <= '9'; }
+
+inline bool is_hex(char letter) {
+  return is_decimal(letter) || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'f');
+}
+
+inline bool all_hex(std::string_view text) {
+  return !text.empty() && std::all_of(text.begin(), text.end(), is_hex);
+}
+
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != not_found;
+}
+
+// Of digits that the caller has checked.
+inline uint64_t number_of(std::string_view digits, uint64_t radix = 16) {
+  uint64_t value = 0;
+  for (const char digit : digits) {
+    const int worth = is_decimal(digit) ? digit - '0' : (digit | 0x20) - 'a' + 10;
+    value = value * radix + static_cast<uint64_t>(worth);
+  }
+  return value;
+}
+
+inline void append_little_endian(byte_buffer& bytes, uint64_t value, size_t size) {
+  for (size_t byte = 0; byte < size; ++byte) {
+    bytes.push_back(static_cast<uint8_t>(value >> 8 * byte));
+  }
+}
+
+// Two digits a byte, in memory order.
+inline void append_hex(byte_buffer& bytes, std::string_view digits) {
+  for (size_t index = 0; index + 1 < digits.size(); index += 2) {
+    bytes.push_back(static_cast<uint8_t>(number_of(digits.substr(index, 2))));
+  }
+}
+
+// Rows without addresses have no other sign that one dump ended and the next began.
+inline bool begins_etdump(byte_view bytes) {
+  return bytes.size() >= 12 && as_text(bytes.subspan(8, 4)) == "ED00";
+}
+
+// A log prefix without the digits and spaces that differ from line to line.
+inline std::string shape_of(std::string_view prefix) {
+  std::string shape;
+  for (const char letter : prefix.substr(0, 256)) {
+    if (!is_decimal(letter) && letter != ' ') shape += letter;
+  }
+  return shape;
+}
+
+class dump_list {
+ public:
+  explicit dump_list(uint64_t implied_limit) : implied_limit_(implied_limit) {}
+
+  void add(dump&& item) {
+    constexpr size_t smallest_trace_bytes = 16;
+    if (item.bytes.size() >= smallest_trace_bytes) dumps_.push_back(std::move(item));
+  }
+
+  // Call before making bytes that the text does not spell out.
+  void imply(uint64_t bytes, uint64_t line) {
+    if (bytes > implied_limit_ - implied_) {
+      throw error("line {}: repeats and gaps stand for more than {} MiB; save the memory as binary",
+                  line, implied_limit_ >> 20);
+    }
+    implied_ += bytes;
+  }
+
+  std::vector<dump> take() { return std::move(dumps_); }
+
+ private:
+  std::vector<dump> dumps_;
+  uint64_t implied_limit_;
+  uint64_t implied_ = 0;
+};
+
+// The unfinished dumps whose rows have no addresses. Rows belong together when their prefixes
+// have the same shape, which keeps foreign lines out. A State has `content` and close(dump_list&).
+template <class State>
+class dumps_by_prefix {
+ public:
+  explicit dumps_by_prefix(dump_list& results) : results_(results) {}
+
+  // The dump that a row with this prefix continues, or null.
+  State* find(const std::string& shape, uint64_t line, bool is_long) {
+    auto found = std::ranges::find(open_, shape, &entry::shape);
+    // A first row may have a title after the prefix, or be the only one with a prefix.
+    if (is_long && found != open_.begin() && open_.front().state.content.line + 2 >= line &&
+        open_.front().shape.starts_with(shape) &&
+        (found == open_.end() || begins_etdump(open_.front().state.content.bytes))) {
+      if (found != open_.end()) close(found);
+      found = open_.begin();
+      found->shape = shape;
+    }
+    if (found == open_.end()) return nullptr;
+    open_.splice(open_.begin(), open_, found);
+    return &found->state;
+  }
+
+  // Closes the dump that had this prefix.
+  State& open(const std::string& shape, std::string_view form, uint64_t line) {
+    close(shape);
+    if (open_.size() == max_open) close(std::prev(open_.end()));
+    State& state = open_.emplace_front(entry{shape, {}}).state;
+    state.content.form = form;
+    state.content.line = line;
+    state.content.may_shift = true;
+    return state;
+  }
+
+  void close(const std::string& shape) {
+    const auto found = std::ranges::find(open_, shape, &entry::shape);
+    if (found != open_.end()) close(found);
+  }
+
+  void close_all() {
+    while (!open_.empty()) close(open_.begin());
+  }
+
+ private:
+  static constexpr size_t max_open = 32;
+
+  struct entry {
+    std::string shape;
+    State state;
+  };
+
+  void close(typename std::list<entry>::iterator position) {
+    position->state.close(results_);
+    open_.erase(position);
+  }
+
+  dump_list& results_;
+  std::list<entry> open_;  // the one last used first
+};
+
+// Reads one family of text forms. It is given every line, foreign ones too.
+class form_reader {
+ public:
+  virtual ~form_reader() = default;
+  virtual void read(std::string_view line, uint64_t number) = 0;
+  // The log says that it lost lines here.
+  virtual void interrupt() {}
+  virtual void finish() = 0;
+};
+
+}  // namespace flatring::host

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: MIT
+#include "model/health.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "support/arithmetic.hpp"
+#include "support/units.hpp"
+
+namespace flatring::host {
+namespace {
+
+constexpr size_t max_listed = 10;
+
+struct explanation {
+  const char* name;
+  const char* noun;
+  const char* outcome;
+  const char* fix;
+};
+
+constexpr std::array<explanation, detail::status_count> explanations = {{
+    {"ok", "", "", ""},
+    {"ring_full", "event", "lost because the ring was full",
+     "Raise event_bytes, or send the trace more often."},
+    {"overwritten", "event", "lost to newer ones",
+     "Raise event_bytes, or send the trace more often."},
+    {"not_attached", "event", "lost because the tracer had no memory",
+     "Call attach() before the first event."},
+    {"frozen", "event", "lost because the trace was frozen",
+     "That is expected after freeze() or a trigger."},
+    {"invalid_argument", "event", "lost to a bad argument",
+     "Look for null data, a number out of range or a rank above max_tensor_rank."},
+    {"bad_delegate_id", "event", "lost to a bad delegate id",
+     "Give a name or a number, and not both."},
+    {"wrong_span_kind", "span", "lost to the wrong end call",
+     "End a delegate span as a delegate span, and a plain one as plain."},
+    {"no_tensor_memory", "tensor", "kept without data, for lack of a tensor ring",
+     "Set tensor_bytes."},
+    {"tensor_ring_full", "tensor", "kept without data, for lack of room", "Raise tensor_bytes."},
+    {"unknown_dtype", "tensor", "kept without data, for an unknown dtype",
+     "Pass one of flatring::dtype."},
+    {"name_table_full", "name", "left out because the name table was full",
+     "Raise max_names or max_descriptions."},
+    {"name_cut", "name", "cut short", "Raise max_name_length."},
+    {"metadata_cut", "delegate event", "kept with metadata cut short", "Raise max_metadata_bytes."},
+    {"late_allocator", "allocator", "registered after the first event of its run",
+     "Add allocators right after begin_run()."},
+    {"open_spans_full", "span", "too deep to be shown after a crash", "Raise max_open_spans."},
+}};
+
+bool stopped_counting(uint64_t count) { return count == UINT32_MAX; }
+
+uint64_t count_of(const trace_health& health, status reason) {
+  return health.counts[static_cast<size_t>(reason)];
+}
+
+uint64_t bytes_of(const tensor& item) {
+  uint64_t bytes = detail::element_bytes(item.type);
+  for (const int64_t size : item.sizes) bytes = saturate(wide_int{bytes} * size);
+  return bytes;
+}
+
+std::string ring_size(uint64_t bytes) {
+  return bytes == 0 ? "" : fmt::format("; this one has {}", bytes);
+}
+
+// Digests and no tensor ring is a set-up that people choose, so it needs no fix.
+bool keeps_only_digests(const trace& source) {
+  if (count_of(source.health, status::no_tensor_memory) == 0) return false;
+  bool any = false;
+  for (const value_detail& value : source.values) {
+    for (const tensor& item : value.tensors) {
+      if (item.contents != tensor_contents::whole && !item.digest) return false;
+      any |= item.digest.has_value();
+    }
+  }
+  return any;
+}
+
+void add_losses(std::vector<std::string>& sentences, const trace_health& health,
+                bool only_digests) {
+  for (size_t reason = 1; reason < explanations.size(); ++reason) {
+    const uint64_t count = health.counts[reason];
+    if (count == 0) continue;
+    if (only_digests && static_cast<status>(reason) == status::no_tensor_memory) continue;
+    const explanation& text = explanations[reason];
+    sentences.push_back(fmt::format(
+        "{}{} {} {} ({}). {}", stopped_counting(count) ? "At least " : "",
+        counted(count, text.noun), count == 1 ? "was" : "were", text.outcome, text.name, text.fix));
+  }
+  if (health.lost_in_transit != 0) {
+    sentences.push_back(fmt::format("{} did not arrive: the input is damaged or incomplete.",
+                                    counted(health.lost_in_transit, "recorded event")));
+  }
+  const bool overflowed =
+      count_of(health, status::ring_full) != 0 || count_of(health, status::overwritten) != 0;
+  if (overflowed && health.needed_ring_bytes != 0) {
+    sentences.push_back(fmt::format("An event ring of {} bytes would have lost nothing{}.",
+                                    health.needed_ring_bytes, ring_size(health.event_ring_bytes)));
+  }
+}
+
+void add_tensors(std::vector<std::string>& sentences, const trace& source) {
+  uint64_t overwritten = 0;
+  for (const value_detail& value : source.values) {
+    overwritten += static_cast<uint64_t>(
+        std::ranges::count(value.tensors, tensor_contents::overwritten, &tensor::contents));
+  }
+  if (overwritten != 0) {
+    sentences.push_back(
+        fmt::format("The data of {} was overwritten or damaged.", counted(overwritten, "tensor")));
+  }
+  if (const uint64_t needed = needed_tensor_bytes(source)) {
+    sentences.push_back(
+        fmt::format("A tensor ring of {} bytes would hold every tensor in this trace{}.{}", needed,
+                    ring_size(source.health.tensor_ring_bytes),
+                    source.health.lost() != 0
+                        ? " Lost events may have had more, so enlarge the event ring first."
+                        : ""));
+  }
+}
+
+template <class Item, class Describe>
+void add_list(std::vector<std::string>& sentences, const std::vector<Item>& items,
+              const char* plural, Describe describe) {
+  for (size_t index = 0; index < std::min(items.size(), max_listed); ++index) {
+    sentences.push_back(describe(items[index]));
+  }
+  if (items.size() > max_listed) {
+    sentences.push_back(fmt::format("There are {} {} in all; summary --json lists them.",
+                                    grouped(items.size()), plural));
+  }
+}
+
+std::string describe_gap(const gap& hole) {
+  const std::string missing =
+      hole.events == 0 ? "an unknown number of events" : counted(hole.events, "event");
+  if (hole.position == 0) return fmt::format("A gap of {} ends at tick {}.", missing, hole.end);
+  if (hole.end <= hole.start || hole.end == UINT64_MAX) {
+    return fmt::format("A gap of {} begins at tick {}.", missing, hole.start);
+  }
+  return fmt::format("A gap of {} lies between ticks {} and {}.", missing, hole.start, hole.end);
+}
+
+std::string describe_damage(const damage& stretch) {
+  std::string_view cause = stretch.cause;
+  if (cause.ends_with('.')) cause.remove_suffix(1);
+  const std::string size = stretch.size == 0 ? "" : " for " + counted(stretch.size, "byte");
+  return fmt::format("The input is damaged at offset {}{}: {}.", stretch.offset, size, cause);
+}
+
+}  // namespace
+
+const char* status_name(status reason) { return explanations.at(static_cast<size_t>(reason)).name; }
+
+bool loss_is_lower_bound(const trace_health& health) {
+  for (size_t reason = 0; reason < health.counts.size(); ++reason) {
+    const bool whole_event = detail::loses_event(static_cast<status>(reason));
+    if (whole_event && stopped_counting(health.counts[reason])) return true;
+  }
+  return !health.damaged.empty() && health.lost_in_transit == 0;
+}
+
+bool clock_is_dead(const trace& source) {
+  bool any = false;
+  for (const event& item : source.events) {
+    if (!item.has_duration() || !item.timed) continue;
+    if (item.given_times && item.kind != event_kind::span) continue;
+    if (item.end != item.start) return false;
+    any = true;
+  }
+  return any;
+}
+
+uint64_t needed_tensor_bytes(const trace& source) {
+  uint64_t needed = 0;
+  bool any_missing = false;
+  for (const value_detail& value : source.values) {
+    for (const tensor& item : value.tensors) {
+      const uint64_t bytes = bytes_of(item);
+      add_saturating(needed, saturate((wide_int{bytes} + 3) / 4 * 4));  // blocks are whole words
+      const bool dropped = item.contents == tensor_contents::dropped && bytes != 0;
+      any_missing |= item.contents == tensor_contents::overwritten || (dropped && !item.digest);
+    }
+  }
+  const bool refused = count_of(source.health, status::tensor_ring_full) != 0 ||
+                       count_of(source.health, status::no_tensor_memory) != 0;
+  return any_missing || refused ? needed : 0;
+}
+
+std::vector<std::string> health_sentences(const trace& source) {
+  const trace_health& health = source.health;
+  std::vector<std::string> sentences;
+  const bool only_digests = keeps_only_digests(source);
+  add_losses(sentences, health, only_digests);
+  if (!only_digests) add_tensors(sentences, source);
+  add_list(sentences, health.gaps, "gaps", describe_gap);
+  add_list(sentences, health.damaged, "damaged stretches", describe_damage);
+  if (clock_is_dead(source)) {
+    sentences.emplace_back(
+        "The clock did not advance during any span, so only counts and order are true. Start the "
+        "counter that the port reads (an emulator may lack it), or use a faster one.");
+  }
+  if (source.events.empty() && health.lost() == 0 && health.damaged.empty()) {
+    sentences.emplace_back(no_spans_hint);
+  }
+  sentences.insert(sentences.end(), health.warnings.begin(), health.warnings.end());
+  return sentences;
+}
+
+}  // namespace flatring::host

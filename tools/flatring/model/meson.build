@@ -1,0 +1,9 @@
+sources = files(
+  'elements.cpp',
+  'health.cpp',
+  'logged_tensors.cpp',
+  'properties.cpp',
+  'runs.cpp',
+  'tensor_statistics.cpp',
+  'trace.cpp',
+)

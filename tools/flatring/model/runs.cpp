@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: MIT
+#include "model/runs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace flatring::host {
+namespace {
+
+bool last_run_was_cut_short(const trace& source) {
+  const size_t last = source.runs.size() - 1;
+  std::array<size_t, 3> spans{};  // of the last run and the two before it
+  for (size_t position = source.events.size(); position-- > 0;) {
+    const event& item = source.events[position];
+    if (item.kind == event_kind::open_span) {
+      if (item.run == last) return true;
+      continue;
+    }
+    if (last < 2 || last - item.run >= spans.size()) break;
+    if (item.has_duration() && !item.in_interrupt()) ++spans[last - item.run];
+  }
+  // An ETDump is written when the firmware chooses; the other forms can end at any moment.
+  if (last < 2 || source.format == trace_format::etdump) return false;
+  const string_id name = source.runs[last].name;
+  return source.runs[last - 1].name == name && source.runs[last - 2].name == name &&
+         spans[1] == spans[2] && spans[0] < spans[1];
+}
+
+}  // namespace
+
+std::vector<bool> complete_runs(const trace& source) {
+  std::vector<bool> complete;
+  complete.reserve(source.runs.size());
+  for (const run& block : source.runs) complete.push_back(!block.partial);
+  if (!complete.empty() && last_run_was_cut_short(source)) complete.back() = false;
+  return complete;
+}
+
+run_counts count_runs(std::span<const trace> traces) {
+  run_counts counts;
+  std::string last_file;  // of the trace counted last, and the number after its runs
+  uint64_t next_number = 0;
+  for (const trace& source : traces) {
+    if (source.runs.empty()) continue;
+    const std::vector<bool> complete = complete_runs(source);
+    const auto whole = static_cast<uint64_t>(std::count(complete.begin(), complete.end(), true));
+    const uint64_t held = source.runs.size();
+    counts.complete += whole;
+    counts.partial += held - whole;
+    // Dumps that follow each other in one file go on counting where the last one stopped.
+    const std::string file = source.source.substr(0, source.source.rfind('#'));
+    const bool goes_on =
+        file == last_file && file != source.source && source.runs.front().number + 1 >= next_number;
+    const uint64_t expected = goes_on ? std::min(next_number, source.runs.front().number) : 0;
+    next_number = source.runs.back().number + 1;
+    last_file = file;
+    counts.absent += std::max(next_number, expected + held) - (expected + held);
+  }
+  return counts;
+}
+
+std::string describe_runs(const run_counts& counts) {
+  std::string complete = counted(counts.complete, "complete run");
+  if (counts.partial == 0) return complete;
+  return fmt::format("{} and part of {} more", complete, grouped(counts.partial));
+}
+
+}  // namespace flatring::host

@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: MIT
+//
+// Which spans and runs are whole enough to be measured.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/trace.hpp"
+#include "reports/summary/summary.hpp"
+
+namespace flatring::host {
+
+inline bool is_measured(const event& item) {
+  return item.has_duration() && item.timed && !item.crosses_gap;
+}
+
+// One entry for each run. Incomplete are those that lost events, and a last run that the capture
+// cut short: it has an open span, or fewer spans than the two equal runs before it.
+std::vector<bool> complete_runs(const trace& source);
+
+run_counts count_runs(std::span<const trace> traces);
+
+// "12 complete runs and part of 1 more"
+std::string describe_runs(const run_counts& counts);
+
+}  // namespace flatring::host

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: MIT
+#include "model/trace.hpp"
+
+#include <fmt/core.h>
+
+namespace flatring::host {
+namespace {
+
+const char* kind_label(event_kind kind) {
+  switch (kind) {
+    case event_kind::dispatch: return "dispatch";
+    case event_kind::copy: return "copy";
+    case event_kind::instant: return "instant";
+    case event_kind::deallocation:
+    case event_kind::allocation: return "allocator";
+    case event_kind::value: return "value";
+    case event_kind::counter: return "counter";
+    default: return "(unnamed)";
+  }
+}
+
+template <class Described>
+string_id described_name(const std::map<uint32_t, Described>& table, uint32_t id) {
+  const auto found = table.find(id);
+  return found == table.end() ? 0 : found->second.name;
+}
+
+}  // namespace
+
+uint64_t trace_health::lost() const {
+  uint64_t total = lost_in_transit;
+  for (size_t reason = 0; reason < counts.size(); ++reason) {
+    if (detail::loses_event(static_cast<status>(reason))) total += counts[reason];
+  }
+  return total;
+}
+
+const delegate_id* delegate_of(const trace& source, const event& item) {
+  if (item.detail == no_detail) return nullptr;
+  const delegate_id* id = nullptr;
+  if (item.kind == event_kind::delegate || item.kind == event_kind::open_span) {
+    id = &source.delegates[item.detail].id;
+  } else if (item.kind == event_kind::value) {
+    id = &source.values[item.detail].delegate;
+  }
+  return id != nullptr && id->is_set() ? id : nullptr;
+}
+
+std::string label(const trace& source, const event& item) {
+  if (item.name != 0) return source.strings[item.name];
+  if (const delegate_id* id = delegate_of(source, item)) {
+    return id->text != 0 ? source.strings[id->text] : fmt::format("delegate {}", id->number);
+  }
+  if (item.kind == event_kind::allocation || item.kind == event_kind::deallocation) {
+    return fmt::format("allocator {}", source.allocations[item.detail].allocator);
+  }
+  if (item.kind == event_kind::counter) {
+    return counter_name(source, source.samples[item.detail].counter);
+  }
+  return kind_label(item.kind);
+}
+
+std::string task_name(const trace& source, uint16_t task) {
+  const auto described = source.system.threads.find(task);
+  if (described != source.system.threads.end() && described->second != 0) {
+    return source.strings[described->second];
+  }
+  if (task >= detail::first_interrupt_task) {
+    return fmt::format("interrupt {}", task - detail::first_interrupt_task);
+  }
+  return task == 0 ? "main" : fmt::format("task {}", task);
+}
+
+std::string agent_name(const trace& source, uint32_t id) {
+  if (const string_id name = described_name(source.system.agents, id)) return source.strings[name];
+  return id == 0 ? "cpu" : fmt::format("agent {}", id);
+}
+
+std::string counter_name(const trace& source, uint32_t id) {
+  const string_id name = described_name(source.system.counters, id);
+  return name != 0 ? source.strings[name] : fmt::format("counter {}", id);
+}
+
+void mark_spans_across_gaps(trace& target) {
+  const std::vector<gap>& gaps = target.health.gaps;
+  for (size_t index = 0; index < gaps.size(); ++index) {
+    const size_t last = index + 1 < gaps.size() ? gaps[index + 1].position : target.events.size();
+    // A span that ended after this gap crosses it unless it also began after it.
+    for (size_t position = gaps[index].position; position < last; ++position) {
+      event& item = target.events[position];
+      const bool on_this_clock =
+          item.kind == event_kind::span || (item.kind == event_kind::delegate && !item.given_times);
+      if (on_this_clock && item.start < gaps[index].end && item.end >= gaps[index].start) {
+        item.crosses_gap = true;
+      }
+    }
+  }
+}
+
+}  // namespace flatring::host

@@ -1,0 +1,6 @@
+sources = files(
+  'files.cpp',
+  'link.cpp',
+  'memory.cpp',
+  'terminal.cpp',
+)

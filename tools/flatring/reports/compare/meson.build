@@ -1,0 +1,6 @@
+sources = files(
+  'judgement.cpp',
+  'metrics.cpp',
+  'output.cpp',
+  'pairs.cpp',
+)

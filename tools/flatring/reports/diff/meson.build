@@ -1,0 +1,6 @@
+sources = files(
+  'diff.cpp',
+  'noise.cpp',
+  'output.cpp',
+  'time_samples.cpp',
+)

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: MIT
+#include "reports/summary/findings.hpp"
+
+#include <fmt/core.h>
+
+#include "support/arithmetic.hpp"
+
+namespace flatring::host {
+namespace {
+
+using sentences = std::vector<std::string>;
+
+void check_breakdown(sentences& found, const summary& report) {
+  const time_breakdown& parts = report.breakdown;
+  if (parts.memcpy_percent > 20) {
+    found.push_back(
+        fmt::format("Copies take {:.0f}% of the runtime. Keep data where it is used, or copy while "
+                    "kernels run.",
+                    parts.memcpy_percent));
+  }
+  if (parts.overhead_percent > 15) {
+    found.push_back(
+        fmt::format("{:.0f}% of the runtime is neither kernel nor copy: it is overhead or waiting, "
+                    "within runs or between them.",
+                    parts.overhead_percent));
+  }
+  if (report.hotspots.size() < 2) return;
+  const kernel_row& top = report.hotspots.front();
+  const double share = percent(top.total, parts.total_kernel_time);
+  if (share > 50) {
+    found.push_back(
+        fmt::format("One kernel dominates: {} takes {:.0f}% of all kernel time.", top.name, share));
+  }
+}
+
+void check_tiny_calls(sentences& found, const summary& report) {
+  if (report.unit != time_unit::ns) return;
+  uint64_t calls = 0;
+  uint64_t time = 0;
+  for (const kernel_row& kernel : report.hotspots) {
+    calls += kernel.count;
+    add_saturating(time, kernel.total);
+  }
+  if (calls <= 1000 || time / calls >= 10'000) return;
+  const double mean = static_cast<double>(time) / static_cast<double>(calls);
+  found.push_back(
+      fmt::format("Many tiny calls: {} kernel calls average {}. Fusing or batching them would save "
+                  "the cost of each call.",
+                  grouped(calls), scale_of(report)(mean)));
+}
+
+void check_first_run(sentences& found, const summary& report) {
+  std::string worst;
+  double worst_excess = 0;
+  for (const summary_row& row : report.rows) {
+    const run_spread& spread = row.per_run;
+    if (!spread.first || spread.runs < 3) continue;
+    const auto runs = static_cast<double>(spread.runs);
+    const auto first = static_cast<double>(*spread.first);
+    const double later = (spread.mean * runs - first) / (runs - 1);
+    const double excess = first - later;
+    const bool matters = excess * runs > 0.05 * static_cast<double>(report.traced_time);
+    if (first <= 2 * later || !matters || excess <= worst_excess) continue;
+    const time_scale scale = scale_of(report);
+    worst_excess = excess;
+    worst = fmt::format(
+        "The first run is slow: {} takes {} in it and {} in later ones. Look for cold caches or "
+        "set-up on first use.",
+        row.name, scale(first), scale(later));
+  }
+  if (!worst.empty()) found.push_back(worst);
+}
+
+void check_agents(sentences& found, const summary& report) {
+  for (const agent_row& agent : report.agents) {
+    const double idle = agent.idle_percent();
+    if (idle > 20) {
+      found.push_back(fmt::format("{} is idle for {:.0f}% of the runtime.", agent.name, idle));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> findings_of(const summary& report) {
+  sentences found;
+  if (report.health.dead_clock) return found;
+  check_breakdown(found, report);
+  check_tiny_calls(found, report);
+  check_first_run(found, report);
+  check_agents(found, report);
+  return found;
+}
+
+}  // namespace flatring::host

@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: MIT
+#include "support/json.hpp"
+#include "model/event_fields.hpp"
+#include "model/health.hpp"
+#include "reports/summary/output.hpp"
+
+namespace flatring::host {
+namespace {
+
+class summary_document {
+ public:
+  summary_document(const timeline& axis, const summary& report) : axis_(axis), report_(report) {}
+
+  std::string text() {
+    out_.object([&] {
+      out_.field("unit", unit_name(report_.unit));
+      out_.field("events", report_.events);
+      out_.field("aligned", axis_.aligned());
+      out_.field("traced_time", report_.traced_time);
+      member("runs", report_.runs);
+      list("rows", report_.rows);
+      list("foreign_rows", report_.foreign_rows);
+      member("breakdown", report_.breakdown);
+      list("hotspots", report_.hotspots);
+      list("instructions", report_.instructions);
+      list("copies", report_.copies);
+      list("agents", report_.agents);
+      list("counters", report_.counters);
+      list("memory", report_.memory);
+      list("open_spans", report_.open_spans);
+      out_.key("findings").values(report_.findings);
+      member("health", report_.health);
+      list("traces", axis_.traces());
+    });
+    return std::string(out_.text()) + '\n';
+  }
+
+ private:
+  void member(const char* key, const auto& item) {
+    out_.key(key).object([&] { write(item); });
+  }
+
+  void list(const char* key, const auto& items) {
+    out_.key(key).array([&] {
+      for (const auto& item : items) out_.object([&] { write(item); });
+    });
+  }
+
+  void unless_zero(const char* key, uint64_t number) {
+    if (number != 0) out_.field(key, number);
+  }
+
+  void write(const run_counts& runs) {
+    out_.field("complete", runs.complete);
+    out_.field("partial", runs.partial);
+    out_.field("absent", runs.absent);
+  }
+
+  void write(const run_spread& spread) {
+    out_.field("runs", spread.runs);
+    out_.field("min", spread.min);
+    out_.field("mean", spread.mean);
+    out_.field("max", spread.max);
+    out_.field("deviation", spread.deviation);
+  }
+
+  void write(const summary_row& row) {
+    out_.field("name", row.name);
+    out_.field("count", row.count);
+    out_.field("total", row.total);
+    out_.field("self", row.self);
+    out_.field("mean", row.mean);
+    out_.field("min", row.min);
+    out_.field("p50", row.p50);
+    out_.field("p90", row.p90);
+    out_.field("p99", row.p99);
+    out_.field("max", row.max);
+    if (row.has_children) out_.field("unattributed", row.self);
+    if (row.per_run.runs != 0) member("per_run", row.per_run);
+  }
+
+  void write(const time_breakdown& parts) {
+    out_.field("total_kernel_time", parts.total_kernel_time);
+    out_.field("total_memcpy_time", parts.total_memcpy_time);
+    out_.field("total_runtime", parts.total_runtime);
+    if (parts.normalized_runtime) out_.field("normalized_runtime", *parts.normalized_runtime);
+    out_.field("kernel_percent", parts.kernel_percent);
+    out_.field("memcpy_percent", parts.memcpy_percent);
+    out_.field("overhead_percent", parts.overhead_percent);
+  }
+
+  void write(const kernel_row& row) {
+    out_.field("name", row.name);
+    if (row.instruction >= 0) {
+      out_.field("chain", row.chain);
+      out_.field("instruction", row.instruction);
+    }
+    write_model_fields(out_, row.model);
+    out_.field("count", row.count);
+    out_.field("total", row.total);
+    out_.field("mean", row.mean());
+    out_.field("min", row.min);
+    out_.field("max", row.max);
+    out_.field("percent", percent(row.total, report_.breakdown.total_kernel_time));
+  }
+
+  void write(const copy_row& row) {
+    out_.field("source", row.source);
+    out_.field("destination", row.destination);
+    out_.field("count", row.count);
+    out_.field("bytes", row.bytes);
+    out_.field("time", row.time);
+    if (report_.unit == time_unit::ns && row.time != 0) {
+      out_.field("bytes_per_second",
+                 static_cast<double>(row.bytes) * 1e9 / static_cast<double>(row.time));
+    }
+  }
+
+  void write(const agent_row& row) {
+    out_.field("name", row.name);
+    out_.field("dispatches", row.dispatches);
+    out_.field("busy", row.busy);
+    out_.field("idle", row.idle);
+  }
+
+  void write(const counter_row& row) {
+    if (!row.kernel.empty()) out_.field("kernel", row.kernel);
+    if (row.instruction >= 0) out_.field("instruction", row.instruction);
+    out_.field("name", row.name);
+    if (!row.unit.empty()) out_.field("unit", row.unit);
+    out_.field("count", row.count);
+    out_.field("sum", row.sum);
+    out_.field("min", row.min);
+    out_.field("max", row.max);
+  }
+
+  void write(const allocator_row& row) {
+    out_.field("name", row.name);
+    out_.field("allocations", row.allocations);
+    out_.field("frees", row.frees);
+    out_.field("bytes", row.bytes);
+    out_.field("peak", row.peak);
+    if (row.unfreed) out_.field("unfreed", *row.unfreed);
+  }
+
+  void write(const open_span_row& span) {
+    out_.field("name", span.name);
+    if (span.instruction >= 0) out_.field("instruction", span.instruction);
+    out_.field("task_name", span.task);
+    out_.field("source", axis_.traces()[span.trace_index].source);
+    out_.field("start", span.start);
+    out_.field("age", span.age);
+  }
+
+  void write(const health_report& health) {
+    out_.field("lost", health.lost);
+    out_.field("lost_is_lower_bound", health.lost_is_lower_bound);
+    out_.field("damaged", health.damaged);
+    out_.field("spans_across_gaps", health.spans_across_gaps);
+    out_.field("dead_clock", health.dead_clock);
+    out_.key("warnings").values(health.warnings);
+  }
+
+  void write(const gap& hole) {
+    out_.field("start", hole.start);
+    out_.field("end", hole.end);
+    unless_zero("events", hole.events);
+  }
+
+  void write(const damage& stretch) {
+    out_.field("offset", stretch.offset);
+    out_.field("size", stretch.size);
+    out_.field("cause", stretch.cause);
+  }
+
+  void write(const trace& source) {
+    const trace_health& health = source.health;
+    out_.field("source", source.source);
+    out_.field("events", source.events.size());
+    unless_zero("clock_hz", source.clock.hz);
+    if (!source.build_id.empty()) out_.field("build_id", to_hex(source.build_id));
+    out_.key("losses").object([&] {
+      for (size_t reason = 1; reason < health.counts.size(); ++reason) {
+        unless_zero(status_name(static_cast<status>(reason)), health.counts[reason]);
+      }
+      unless_zero("in_transit", health.lost_in_transit);
+    });
+    unless_zero("event_ring_bytes", health.event_ring_bytes);
+    unless_zero("needed_event_bytes", health.needed_ring_bytes);
+    unless_zero("tensor_ring_bytes", health.tensor_ring_bytes);
+    unless_zero("needed_tensor_bytes", needed_tensor_bytes(source));
+    list("gaps", health.gaps);
+    list("damage", health.damaged);
+  }
+
+  const timeline& axis_;
+  const summary& report_;
+  json_writer out_;
+};
+
+}  // namespace
+
+std::string summary_json(const timeline& axis, const summary& report) {
+  return summary_document(axis, report).text();
+}
+
+}  // namespace flatring::host

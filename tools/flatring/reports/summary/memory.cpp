@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: MIT
+#include "reports/summary/memory.hpp"
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <tuple>
+#include <unordered_map>
+
+#include "support/arithmetic.hpp"
+
+namespace flatring::host {
+namespace {
+
+struct allocator_state {
+  bool tracks_frees = false;
+  uint32_t run = 0;
+  uint64_t in_use = 0;
+  std::unordered_map<uint64_t, uint64_t> blocks;  // address to size
+
+  // Returns the size that was live there, or 0.
+  uint64_t release(uint64_t address) {
+    const auto block = blocks.extract(address);
+    return block.empty() ? 0 : block.mapped();
+  }
+};
+
+// Lists the allocators, and the steps without their figures.
+memory_history find_steps(const trace& source) {
+  memory_history history;
+  std::map<std::string, uint32_t> by_label;
+  std::map<std::pair<string_id, int32_t>, uint32_t> known;
+  bool any_given = false;
+  bool all_timed = true;
+  for (uint32_t position = 0; position < source.events.size(); ++position) {
+    const event& item = source.events[position];
+    if (item.kind != event_kind::allocation && item.kind != event_kind::deallocation) continue;
+    const auto [entry, is_new] =
+        known.try_emplace({item.name, source.allocations[item.detail].allocator});
+    if (is_new) {
+      const auto count = static_cast<uint32_t>(history.allocators.size());
+      const std::string name = label(source, item);
+      entry->second = by_label.try_emplace(name, count).first->second;
+      if (entry->second == count) history.allocators.push_back({name});
+    }
+    history.steps.push_back({position, entry->second});
+    any_given |= item.given_times;
+    all_timed &= item.timed;
+  }
+  if (any_given && all_timed) {
+    std::ranges::stable_sort(history.steps, {}, [&](const memory_step& step) {
+      return source.events[step.position].start;
+    });
+  }
+  return history;
+}
+
+void apply(const event& item, const allocation_detail& block, allocator_state& state,
+           allocator_row& row) {
+  if (!state.tracks_frees && state.run != item.run) state.in_use = 0;
+  state.run = item.run;
+  // A block at this address is being freed, or its free was lost. A free of a block that the
+  // trace never saw allocated takes nothing away.
+  uint64_t released = item.kind == event_kind::deallocation ? block.size : 0;
+  if (block.address) released = state.release(*block.address);
+  state.in_use -= std::min(state.in_use, released);
+  if (item.kind == event_kind::deallocation) {
+    ++row.frees;
+    return;
+  }
+  if (block.address) state.blocks[*block.address] = block.size;
+  add_saturating(state.in_use, block.size);
+  add_saturating(row.bytes, block.size);
+  ++row.allocations;
+  row.peak = std::max(row.peak, state.in_use);
+}
+
+}  // namespace
+
+memory_history replay_memory(const trace& source) {
+  if (source.allocations.empty()) return {};
+  memory_history history = find_steps(source);
+  std::vector<allocator_state> states(history.allocators.size());
+  for (const memory_step& step : history.steps) {
+    const event& item = source.events[step.position];
+    states[step.allocator].tracks_frees |=
+        item.kind == event_kind::deallocation || source.allocations[item.detail].address;
+  }
+  for (memory_step& step : history.steps) {
+    const event& item = source.events[step.position];
+    allocator_state& state = states[step.allocator];
+    allocator_row& row = history.allocators[step.allocator];
+    apply(item, source.allocations[item.detail], state, row);
+    step.in_use = state.in_use;
+    if (state.tracks_frees) row.unfreed = state.in_use;
+  }
+  return history;
+}
+
+std::vector<allocator_row> memory_use(std::span<const trace> traces) {
+  std::vector<allocator_row> rows;
+  std::map<std::string, size_t> by_name;
+  for (const trace& source : traces) {
+    for (const allocator_row& part : replay_memory(source).allocators) {
+      const size_t index = by_name.try_emplace(part.name, rows.size()).first->second;
+      if (index == rows.size()) rows.push_back({part.name});
+      allocator_row& row = rows[index];
+      row.allocations += part.allocations;
+      row.frees += part.frees;
+      add_saturating(row.bytes, part.bytes);
+      row.peak = std::max(row.peak, part.peak);
+      if (part.unfreed) row.unfreed = saturate(wide_int{row.unfreed.value_or(0)} + *part.unfreed);
+    }
+  }
+  return rows;
+}
+
+}  // namespace flatring::host

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: MIT
+//
+// Gathers the figures of each span name.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "reports/span_index.hpp"
+#include "reports/summary/summary.hpp"
+#include "support/arithmetic.hpp"
+
+namespace flatring::host {
+
+struct measured_span {
+  uint32_t name = 0;
+  uint64_t duration = 0;
+  uint64_t self = 0;
+  bool recursive = false;
+  uint64_t run = 0;  // another number for each run of each trace, from 1
+  bool run_is_complete = false;
+  bool nothing_missing_before = false;
+};
+
+class span_rows {
+ public:
+  [[gnu::always_inline]] void add(const measured_span& span) {
+    tally& row = grown_to(rows_, span.name);
+    if (row.run != span.run) row.begin_run(span);
+    row.durations.push_back(span.duration);
+    add_saturating(row.self, span.self);
+    if (!span.recursive) add_saturating(row.run_total, span.duration);
+  }
+
+  void mark_as_parent(uint32_t name) { grown_to(rows_, name).has_children = true; }
+
+  // Largest self time first.
+  std::vector<summary_row> finish(const name_index& names) &&;
+
+ private:
+  struct tally {
+    std::vector<uint64_t> durations;
+    uint64_t self = 0;
+    uint64_t run = 0;
+    uint64_t run_total = 0;
+    uint64_t total = 0;  // without the current run
+    run_spread per_run;
+    double squared_deviations = 0;
+    bool run_is_complete = false;
+    bool run_is_first = false;
+    bool has_children = false;
+
+    void begin_run(const measured_span& span);
+    void end_run();
+  };
+
+  std::vector<tally> rows_;
+};
+
+}  // namespace flatring::host

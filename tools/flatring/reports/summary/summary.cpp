@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: MIT
+#include "reports/summary/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "model/health.hpp"
+#include "model/runs.hpp"
+#include "platform/memory.hpp"
+#include "platform/terminal.hpp"
+#include "reports/summary/breakdown.hpp"
+#include "reports/summary/counters.hpp"
+#include "reports/summary/findings.hpp"
+#include "reports/summary/memory.hpp"
+#include "reports/summary/span_rows.hpp"
+#include "time/nesting.hpp"
+
+namespace flatring::host {
+namespace {
+
+class summarizer {
+ public:
+  explicit summarizer(const timeline& axis) : axis_(axis), breakdown_(axis) {
+    report_.unit = axis.unit();
+    for (const trace& source : axis.traces()) report_.events += source.events.size();
+  }
+
+  summary run() && {
+    progress shown("Summarising", report_.events);
+    for (size_t index = 0; index < axis_.traces().size(); ++index) add_trace(index, shown);
+    report_.rows = std::move(rows_).finish(names_);
+    report_.foreign_rows = std::move(foreign_rows_).finish(names_);
+    for (const summary_row& row : report_.rows) add_saturating(report_.traced_time, row.self);
+    breakdown_.finish(names_, report_);
+    report_.runs = count_runs(axis_.traces());
+    report_.counters = counters_.rows();
+    report_.memory = memory_use(axis_.traces());
+    std::ranges::stable_sort(report_.open_spans, {}, [](const open_span_row& span) {
+      return std::tuple(span.trace_index, span.start);
+    });
+    add_health();
+    report_.findings = findings_of(report_);
+    return std::move(report_);
+  }
+
+ private:
+  void add_trace(size_t index, progress& shown) {
+    const trace& source = axis_.traces()[index];
+    nesting room;
+    reserve_large(room.parent, source.events.size());
+    reserve_large(room.self, source.events.size());
+    const nesting tree = nest(axis_, index, std::move(room));
+    const std::vector<bool> kernels = find_kernels(axis_, index, tree);
+    const std::vector<bool> complete = complete_runs(source);
+    names_.select(source);
+    breakdown_.begin_shard(index);
+
+    measured_span span;
+    span.nothing_missing_before = source.runs.empty() || source.runs.front().number == 0;
+    uint32_t marked_parent = no_parent;
+    for (size_t position = 0; position < source.events.size(); ++position) {
+      shown.update(events_done_ + position);
+      const event& item = source.events[position];
+      if (!is_measured(item)) {
+        add_unmeasured(index, position);
+        continue;
+      }
+      const interval time = axis_.of(index, position);
+      span.name = names_.of(item);
+      span.duration = time.duration();
+      span.self = tree.self[position];
+      span.recursive = tree.recursive[position];
+      span.run = runs_done_ + item.run + 1;
+      span.run_is_complete = item.run < complete.size() && complete[item.run];
+
+      const uint32_t parent = tree.parent[position];
+      if (parent != no_parent && parent != marked_parent) {
+        rows_.mark_as_parent(names_.of(source.events[parent]));
+        marked_parent = parent;
+      }
+      if (time.place == placement::foreign_ticks) {
+        foreign_rows_.add(span);
+        continue;
+      }
+      rows_.add(span);
+      if (kernels[position]) {
+        const event& site = site_of(source, tree, position);
+        breakdown_.add_kernel(position, item, {span.name, site.chain, site.instruction}, time);
+      }
+      if (item.kind == event_kind::copy) breakdown_.add_copy(item, time);
+    }
+
+    breakdown_.end_shard();
+    counters_.add(source, tree);
+    events_done_ += source.events.size();
+    runs_done_ += source.runs.size() + 1;
+  }
+
+  void add_unmeasured(size_t index, size_t position) {
+    const trace& source = axis_.traces()[index];
+    const event& item = source.events[position];
+    if (item.crosses_gap) ++report_.health.spans_across_gaps;
+    if (item.kind != event_kind::open_span) return;
+    const interval time = axis_.of(index, position);
+    report_.open_spans.push_back({label(source, item), task_name(source, item.task),
+                                  item.instruction, index, time.start, time.duration()});
+  }
+
+  void add_health() {
+    health_report& health = report_.health;
+    const bool several = axis_.traces().size() > 1;
+    for (const trace& source : axis_.traces()) {
+      add_saturating(health.lost, source.health.lost());
+      health.damaged += source.health.damaged.size();
+      health.lost_is_lower_bound |= loss_is_lower_bound(source.health);
+      health.dead_clock |= clock_is_dead(source);
+      for (const std::string& sentence : health_sentences(source)) {
+        health.warnings.push_back(several ? source.source + ": " + sentence : sentence);
+      }
+    }
+    if (health.spans_across_gaps != 0) {
+      health.warnings.push_back(fmt::format("The statistics leave out {} that crossed a gap.",
+                                            counted(health.spans_across_gaps, "span")));
+    }
+    if (health.lost != 0 && report_.runs.partial > report_.runs.complete &&
+        report_.runs.partial > 1) {
+      health.warnings.emplace_back(
+          "Most runs lost events, so totals and shares favour short spans; rely on the "
+          "percentiles.");
+    }
+    const bool no_spans = report_.rows.empty() && report_.foreign_rows.empty() &&
+                          report_.open_spans.empty() && health.lost == 0;
+    if (no_spans && report_.events != 0) health.warnings.emplace_back(no_spans_hint);
+    health.warnings.insert(health.warnings.end(), axis_.warnings().begin(), axis_.warnings().end());
+  }
+
+  const timeline& axis_;
+  summary report_;
+  name_index names_;
+  span_rows rows_;
+  span_rows foreign_rows_;
+  breakdown_tally breakdown_;
+  counter_tally counters_;
+  uint64_t events_done_ = 0;
+  uint64_t runs_done_ = 0;
+};
+
+}  // namespace
+
+summary summarize(const timeline& axis) { return summarizer(axis).run(); }
+
+time_scale scale_of(const summary& report) {
+  double longest = 0;
+  for (const summary_row& row : report.rows) longest = std::max(longest, row.mean);
+  return {report.unit, longest};
+}
+
+}  // namespace flatring::host

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: MIT
+//
+// Where the time and the memory went, as plain figures for any kind of report.
+// Times are in the timeline's unit. Names are as recorded: escape them before showing them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/arithmetic.hpp"
+#include "time/timeline.hpp"
+
+namespace flatring::host {
+
+// A figure for each complete run that has it.
+struct run_spread {
+  uint64_t runs = 0;
+  uint64_t min = 0;
+  uint64_t max = 0;
+  std::optional<uint64_t> first = {};  // where no earlier run is lost or partial
+  double mean = 0;
+  double deviation = 0;  // the sample's standard deviation
+};
+
+// The spans of one name. Percentiles are by nearest rank.
+struct summary_row {
+  std::string name;
+  uint64_t count = 0;
+  uint64_t total = 0;  // a span inside another of its name adds nothing
+  uint64_t self = 0;
+  double mean = 0;
+  uint64_t min = 0;
+  uint64_t p50 = 0;
+  uint64_t p90 = 0;
+  uint64_t p99 = 0;
+  uint64_t max = 0;
+  run_spread per_run;         // of `total`
+  bool has_children = false;  // then `self` is the time that no child accounts for
+};
+
+// The kernels of one name, or of one name and instruction.
+struct kernel_row {
+  std::string name;
+  int32_t chain = -1;
+  int32_t instruction = -1;
+  instruction_label model = {};  // from --pte
+  uint64_t count = 0;
+  uint64_t total = 0;
+  uint64_t min = 0;
+  uint64_t max = 0;
+
+  double mean() const { return static_cast<double>(total) / static_cast<double>(count); }
+};
+
+struct time_breakdown {
+  uint64_t total_kernel_time = 0;
+  uint64_t total_memcpy_time = 0;
+  uint64_t total_runtime = 0;
+  std::optional<uint64_t> normalized_runtime;
+  double kernel_percent = 0;
+  double memcpy_percent = 0;
+  double overhead_percent = 0;
+};
+
+struct copy_row {
+  std::string source;
+  std::string destination;
+  uint64_t count = 0;
+  uint64_t bytes = 0;
+  uint64_t time = 0;
+};
+
+// An agent that ran dispatches, over the runtime of the traces that have it.
+struct agent_row {
+  std::string name;
+  uint64_t dispatches = 0;
+  uint64_t busy = 0;
+  uint64_t idle = 0;
+
+  double idle_percent() const { return percent(idle, saturate(wide_int{idle} + busy)); }
+};
+
+// One counter: of the dispatches of one kernel and instruction, or sampled alone.
+struct counter_row {
+  std::string kernel;  // empty where it was sampled alone
+  int32_t instruction = -1;
+  std::string name;
+  std::string unit = {};
+  uint64_t count = 0;
+  double sum = 0;
+  double min = 0;
+  double max = 0;
+};
+
+struct allocator_row {
+  std::string name;
+  uint64_t allocations = 0;
+  uint64_t frees = 0;
+  uint64_t bytes = 0;
+  uint64_t peak = 0;
+  std::optional<uint64_t> unfreed = {};  // not known without addresses or frees
+};
+
+struct open_span_row {
+  std::string name;
+  std::string task;
+  int32_t instruction = -1;
+  size_t trace_index = 0;
+  uint64_t start = 0;
+  uint64_t age = 0;  // at the last time that the trace knows
+};
+
+struct run_counts {
+  uint64_t complete = 0;
+  uint64_t partial = 0;
+  uint64_t absent = 0;  // lost, or sent in an earlier dump
+};
+
+struct health_report {
+  uint64_t lost = 0;
+  bool lost_is_lower_bound = false;
+  uint64_t damaged = 0;
+  uint64_t spans_across_gaps = 0;  // left out of all figures
+  bool dead_clock = false;
+  std::vector<std::string> warnings;  // whole sentences, which name the file if there are several
+};
+
+struct summary {
+  time_unit unit = time_unit::ticks;
+  uint64_t events = 0;
+  run_counts runs;
+  uint64_t traced_time = 0;               // the sum of all rows' self time
+  std::vector<summary_row> rows;          // largest self time first
+  std::vector<summary_row> foreign_rows;  // in ticks of unknown clocks; no self time
+  time_breakdown breakdown;
+  std::vector<kernel_row> hotspots;      // the ten largest by name
+  std::vector<kernel_row> instructions;  // largest first; none where ids are serial numbers
+  std::vector<copy_row> copies;
+  std::vector<agent_row> agents;
+  std::vector<counter_row> counters;
+  std::vector<allocator_row> memory;
+  std::vector<open_span_row> open_spans;  // outermost first
+  health_report health;
+  std::vector<std::string> findings;  // whole sentences
+};
+
+summary summarize(const timeline& axis);
+
+// The one unit in which to print the summary's times.
+time_scale scale_of(const summary& report);
+
+}  // namespace flatring::host

@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: MIT
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <set>
+
+#include "model/runs.hpp"
+#include "reports/summary/output.hpp"
+#include "support/arithmetic.hpp"
+#include "support/text.hpp"
+
+namespace flatring::host {
+namespace {
+
+constexpr size_t max_listed_sources = 8;
+
+std::string describe_source(const trace& source) {
+  std::string text = fmt::format("{}: {}, ", source.source, counted(source.events.size(), "event"));
+  const clock_description& clock = source.clock;
+  text += clock.hz == 0 ? "no clock rate (--clock-hz gives one)"
+                        : fmt::format("clock {} Hz", grouped(clock.hz));
+  if (!clock.changes.empty()) text += " with " + counted(clock.changes.size(), "change");
+  if (!source.build_id.empty()) text += ", build id " + to_hex(source.build_id);
+  return text;
+}
+
+// "aten::relu.out [2,16] [2,16]"
+std::string describe_model(const instruction_label& model) {
+  std::string text = model.operator_name.empty() ? model.backend : model.operator_name;
+  for (const std::vector<int64_t>& shape : model.shapes) {
+    text += " [";
+    for (const int64_t size : shape) text += fmt::format("{},", size);
+    if (!shape.empty()) text.pop_back();
+    text += ']';
+  }
+  return text;
+}
+
+class summary_page {
+ public:
+  summary_page(const timeline& axis, const summary& report, text_page page)
+      : axis_(axis), report_(report), scale_(scale_of(report)), page_(std::move(page)) {}
+
+  std::string text() {
+    add_sources();
+    add_open_spans();
+    add_rows();
+    add_unattributed();
+    add_foreign_rows();
+    add_breakdown();
+    add_kernels();
+    add_copies();
+    add_agents();
+    add_counters();
+    add_memory();
+    add_findings();
+    add_health();
+    return page_.text();
+  }
+
+ private:
+  std::string in_unit(std::string_view title) const {
+    return fmt::format("{} ({})", title, scale_.name());
+  }
+
+  std::string time(auto amount) const { return scale_.number(amount); }
+
+  void add_sources() {
+    const std::span<const trace> traces = axis_.traces();
+    if (traces.size() > max_listed_sources) {
+      page_.sentence(
+          fmt::format("{}: {}", counted(traces.size(), "trace"), counted(report_.events, "event")),
+          "");
+    } else {
+      for (const trace& source : traces) page_.sentence(describe_source(source), "");
+    }
+    if (traces.size() > 1 && axis_.aligned()) {
+      page_.sentence("Sync marks put all of them on one timeline.", "");
+    }
+    if (report_.rows.empty()) return;
+    std::string cover = "The statistics cover " + describe_runs(report_.runs);
+    if (const uint64_t absent = report_.runs.absent) {
+      cover += fmt::format("; {} {} not in the capture", counted(absent, "other run"),
+                           absent == 1 ? "is" : "are");
+    }
+    page_.sentence(cover + ".", "");
+  }
+
+  void add_open_spans() {
+    page_.section(in_unit("Still open when the trace ended"), report_.open_spans,
+                  {left("name"), left("task"), {"start"}, {"open for"}},
+                  [&](const open_span_row& span) {
+                    return cells{site_text(span.name, 0, span.instruction), span.task,
+                                 time(span.start), time(span.age)};
+                  });
+  }
+
+  void add_rows() {
+    page_.section(in_unit("Time by name"), report_.rows,
+                  {left("name"),
+                   {"count"},
+                   {"total"},
+                   {"self"},
+                   {"p50"},
+                   {"p90"},
+                   {"p99"},
+                   {"share"},
+                   left("")},
+                  [&](const summary_row& row) {
+                    const double share = percent(row.self, report_.traced_time);
+                    return cells{row.name,       grouped(row.count),  time(row.total),
+                                 time(row.self), time(row.p50),       time(row.p90),
+                                 time(row.p99),  percent_text(share), share_bar(share)};
+                  });
+    if (report_.rows.empty()) return;
+    page_.sentence(fmt::format("Total {}, with nothing counted twice. Shares are of self time.",
+                               scale_(report_.traced_time)));
+  }
+
+  void add_unattributed() {
+    std::vector<summary_row> parents;
+    std::ranges::copy_if(report_.rows, std::back_inserter(parents),
+                         [](const summary_row& row) { return row.has_children && row.self != 0; });
+    page_.section(in_unit("Time that no child accounts for"), parents,
+                  {left("name"), {"total"}, {"unattributed"}, {"of total"}},
+                  [&](const summary_row& row) {
+                    return cells{row.name, time(row.total), time(row.self),
+                                 percent_text(percent(row.self, row.total))};
+                  });
+  }
+
+  void add_foreign_rows() {
+    page_.section("On other clocks (their own ticks, in no figure above)", report_.foreign_rows,
+                  {left("name"), {"count"}, {"total"}, {"p50"}, {"p90"}, {"p99"}},
+                  [](const summary_row& row) {
+                    using std::to_string;
+                    return cells{row.name,           grouped(row.count), to_string(row.total),
+                                 to_string(row.p50), to_string(row.p90), to_string(row.p99)};
+                  });
+  }
+
+  void add_breakdown() {
+    const time_breakdown& parts = report_.breakdown;
+    if (parts.total_runtime == 0) return;
+    const uint64_t whole = parts.normalized_runtime.value_or(parts.total_runtime);
+    table rows({left("part"), {"time"}, {"share"}, left("")});
+    const auto add = [&](const char* name, uint64_t amount, double share) {
+      rows.add_row({name, time(amount), percent_text(share), share_bar(share)});
+    };
+    add("kernels", parts.total_kernel_time, parts.kernel_percent);
+    if (!report_.copies.empty()) add("copies", parts.total_memcpy_time, parts.memcpy_percent);
+    add("between them",
+        saturate(wide_int{whole} - parts.total_kernel_time - parts.total_memcpy_time),
+        parts.overhead_percent);
+    if (parts.normalized_runtime) rows.add_row({"runtime, summed over traces", time(whole)});
+    rows.add_row({"runtime", time(parts.total_runtime)});
+    page_.title(in_unit("Breakdown, from the first kernel or copy to the last"));
+    page_.add(rows);
+  }
+
+  // The split by instruction is shown where it tells more than the names do.
+  void add_kernels() {
+    if (report_.breakdown.total_kernel_time == 0) return;
+    const std::vector<column> columns = {left("kernel"), {"calls"}, {"total"}, {"mean"},
+                                         {"min"},        {"max"},   {"share"}};
+    const auto cells_of = [&](const kernel_row& row) {
+      const std::string model = describe_model(row.model);
+      return cells{
+          site_text(row.name, row.chain, row.instruction) + (model.empty() ? "" : " ") + model,
+          grouped(row.count),
+          time(row.total),
+          time(row.mean()),
+          time(row.min),
+          time(row.max),
+          percent_text(percent(row.total, report_.breakdown.total_kernel_time))};
+    };
+    std::set<std::string_view> names;
+    const auto tells_more = [&](const kernel_row& row) {
+      return !names.insert(row.name).second || !describe_model(row.model).empty();
+    };
+    if (std::ranges::any_of(report_.instructions, tells_more)) {
+      page_.section(in_unit("Hotspots by instruction"), report_.instructions, columns, cells_of);
+    } else {
+      page_.section(in_unit("Hotspots"), report_.hotspots, columns, cells_of);
+    }
+  }
+
+  std::string bandwidth(const copy_row& row) const {
+    if (row.time == 0) return "";
+    const double per_unit = static_cast<double>(row.bytes) / static_cast<double>(row.time);
+    return report_.unit == time_unit::ns ? format_bytes(per_unit * 1e9) + "/s"
+                                         : fmt::format("{:.3g} B/tick", per_unit);
+  }
+
+  void add_copies() {
+    page_.section(in_unit("Copies"), report_.copies,
+                  {left("route"), {"count"}, {"bytes"}, {"time"}, {"bandwidth"}},
+                  [&](const copy_row& row) {
+                    return cells{row.source + " -> " + row.destination, grouped(row.count),
+                                 std::to_string(row.bytes), time(row.time), bandwidth(row)};
+                  });
+  }
+
+  void add_agents() {
+    page_.section(in_unit("Agents"), report_.agents,
+                  {left("agent"), {"dispatches"}, {"busy"}, {"idle"}, {"idle share"}},
+                  [&](const agent_row& row) {
+                    return cells{row.name, grouped(row.dispatches), time(row.busy), time(row.idle),
+                                 percent_text(row.idle_percent())};
+                  });
+  }
+
+  void add_counters() {
+    const auto figure = [](double number) {
+      return std::abs(number) < 1e5 ? fmt::format("{:.6g}", number)
+                                    : fmt::format("{:.15g}", std::round(number));
+    };
+    page_.section("Counters", report_.counters,
+                  {left("kernel"), left("counter"), {"count"}, {"sum"}, {"mean"}, {"min"}, {"max"}},
+                  [&](const counter_row& row) {
+                    return cells{
+                        row.kernel.empty() ? "-" : site_text(row.kernel, 0, row.instruction),
+                        row.unit.empty() ? row.name : row.name + " (" + row.unit + ")",
+                        grouped(row.count),
+                        figure(row.sum),
+                        figure(row.sum / static_cast<double>(row.count)),
+                        figure(row.min),
+                        figure(row.max)};
+                  });
+  }
+
+  void add_memory() {
+    page_.section("Memory (bytes)", report_.memory,
+                  {left("allocator"), {"allocations"}, {"frees"}, {"total"}, {"peak"}, {"unfreed"}},
+                  [](const allocator_row& row) {
+                    return cells{row.name,
+                                 grouped(row.allocations),
+                                 row.unfreed ? grouped(row.frees) : "-",
+                                 std::to_string(row.bytes),
+                                 std::to_string(row.peak),
+                                 row.unfreed ? std::to_string(*row.unfreed) : "-"};
+                  });
+  }
+
+  void add_findings() {
+    if (!report_.findings.empty()) page_.title("Findings");
+    for (const std::string& sentence : report_.findings) page_.sentence(sentence, "  - ");
+  }
+
+  void add_health() {
+    const health_report& health = report_.health;
+    std::string title = "Health: ";
+    if (health.lost != 0) {
+      title += fmt::format("{}{} lost", health.lost_is_lower_bound ? "at least " : "",
+                           counted(health.lost, "event"));
+    } else {
+      title += health.damaged != 0 ? "the input is damaged" : "no event was lost";
+    }
+    page_.title(title);
+    for (const std::string& sentence : health.warnings) page_.sentence(sentence, "  - ");
+  }
+
+  const timeline& axis_;
+  const summary& report_;
+  time_scale scale_;
+  text_page page_;
+};
+
+}  // namespace
+
+std::string summary_text(const timeline& axis, const summary& report, text_page page) {
+  return summary_page(axis, report, std::move(page)).text();
+}
+
+}  // namespace flatring::host

@@ -1,0 +1,7 @@
+sources = files(
+  'sqlite.cpp',
+  'sqlite_rows.cpp',
+  'text.cpp',
+  'text_table.cpp',
+  'units.cpp',
+)

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: MIT
+//
+// Nests the spans of one task in a single pass, from the last to end to the first.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "time/nesting.hpp"
+
+namespace flatring::host {
+
+class span_stack {
+ public:
+  span_stack(const trace& source, nesting& tree) : source_(&source), tree_(&tree) {}
+
+  // False if `time` had to come before one that was added: it ends later, or holds that one.
+  bool in_order(const interval& time) const {
+    return time.end < last_.end ||
+           (time.end == last_.end && (time.start >= last_.start || last_.duration() == 0));
+  }
+
+  // `net` is the same interval on a clock that stands still during interrupts.
+  [[gnu::always_inline]] void add(uint32_t position, const interval& time, const interval& net) {
+    const event& item = source_->events[position];
+    if (time.duration() != 0 || time.end != last_.end) last_ = time;
+    if (!can_hold(item)) {
+      tree_->self[position] = time.duration();
+      const auto inner = std::ranges::upper_bound(frames_, time.start, {}, &frame::start);
+      if (inner != frames_.begin()) adopt(*(inner - 1), position, net);
+      return;
+    }
+    while (!frames_.empty() && !holds(frames_.back(), item, time)) {
+      cover(frames_.back(), net);
+      pop();
+    }
+    if (!frames_.empty()) adopt(frames_.back(), position, net);
+    tree_->self[position] = net.duration();
+    const uint64_t name = name_of(item);
+    if (is_open(name)) tree_->recursive[position] = true;
+    const bool whole = item.has_duration() && !item.crosses_gap;
+    // Filled in place: to copy a frame that was just stored field by field stalls the processor.
+    frame& inner = push(whole ? name : no_name);
+    inner.start = time.start;
+    inner.net_start = net.start;
+    inner.covered_from = net.end;
+    inner.position = position;
+    inner.empty = time.duration() == 0;
+  }
+
+ private:
+  static constexpr uint64_t no_name = UINT64_MAX;
+  static constexpr size_t shallow = 16;  // names below this depth are searched, the rest hashed
+
+  struct frame {
+    uint64_t start;
+    uint64_t net_start;
+    uint64_t covered_from;  // net time; children have claimed what they hold from here on
+    uint64_t name;
+    uint32_t position;
+    bool empty;
+  };
+
+  // Work with given times ran on another agent, beside whatever the task did meanwhile.
+  static bool can_hold(const event& item) {
+    if (item.kind == event_kind::dispatch || item.kind == event_kind::copy) {
+      return !item.given_times;
+    }
+    return item.has_duration() || item.kind == event_kind::open_span;
+  }
+
+  bool holds(const frame& outer, const event& item, const interval& time) const {
+    if (outer.start > time.start) return false;
+    if (!outer.empty) return true;
+    // Where the clock did not move, only a wrapper of the same instruction is known to be outside.
+    const event& wrapper = source_->events[outer.position];
+    return item.instruction >= 0 && wrapper.instruction == item.instruction &&
+           wrapper.chain == item.chain && wrapper.run == item.run && wrapper.name != item.name;
+  }
+
+  void cover(frame& outer, const interval& net) {
+    const uint64_t from = std::max(net.start, outer.net_start);
+    const uint64_t to = std::min(net.end, outer.covered_from);
+    if (from >= to) return;
+    tree_->self[outer.position] -= to - from;
+    outer.covered_from = from;
+  }
+
+  void adopt(frame& outer, uint32_t position, const interval& net) {
+    cover(outer, net);
+    if (source_->events[outer.position].task == source_->events[position].task) {
+      tree_->parent[position] = outer.position;
+    }
+  }
+
+  uint64_t name_of(const event& item) const {
+    const delegate_id* id = item.name == 0 ? delegate_of(*source_, item) : nullptr;
+    if (id == nullptr) return item.name;
+    return id->text != 0 ? id->text : uint64_t{1} << 32 | static_cast<uint32_t>(id->number);
+  }
+
+  bool is_open(uint64_t name) const {
+    for (size_t depth = 0; depth < std::min(frames_.size(), shallow); ++depth) {
+      if (frames_[depth].name == name) return true;
+    }
+    return frames_.size() > shallow && deep_names_.contains(name);
+  }
+
+  frame& push(uint64_t name) {
+    if (frames_.size() >= shallow) ++deep_names_[name];
+    frames_.emplace_back().name = name;
+    return frames_.back();
+  }
+
+  void pop() {
+    const uint64_t name = frames_.back().name;
+    frames_.pop_back();
+    if (frames_.size() >= shallow && --deep_names_[name] == 0) deep_names_.erase(name);
+  }
+
+  const trace* source_;
+  nesting* tree_;
+  interval last_{UINT64_MAX, UINT64_MAX};
+  std::vector<frame> frames_;
+  std::unordered_map<uint64_t, uint32_t> deep_names_;
+};
+
+}  // namespace flatring::host
