@@ -25,7 +25,7 @@ if is_disabler(python)
   warning('No Python has pytest and NumPy, so `meson test` will run only the unit tests.')
 endif
 
-foreach suite : ['cli', 'target']
+foreach suite : ['release', 'cli', 'target']
   test(suite, python, args: ['-m', 'pytest', '-q', meson.current_source_dir() / suite],
     env: {'FLATRING_BUILD': meson.project_build_root()},
     depends: [flatring_command, scenarios], suite: suite, timeout: 1800)

@@ -21,7 +21,7 @@ using name_list = std::vector<std::string>;
 const byte_buffer& sound_database() {
   static const byte_buffer bytes = [] {
     byte_buffer unpacked(1 << 22);
-    gzFile file = gzopen("tests/cli/stored/version_1/exported.db.gz", "rb");
+    gzFile file = gzopen("tests/release/stored/version_1/exported.db.gz", "rb");
     const int size = gzread(file, unpacked.data(), static_cast<unsigned>(unpacked.size()));
     expect(size > 0 && gzclose(file) == Z_OK);
     unpacked.resize(static_cast<size_t>(size));

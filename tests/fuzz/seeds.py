@@ -107,7 +107,7 @@ def side_file_seeds(folder: Path) -> None:
 
 def database_seeds(folder: Path) -> None:
     """Each writes one cell of the stored database again as it is."""
-    stored = ROOT / "tests/cli/stored/version_1/exported.db.gz"
+    stored = ROOT / "tests/release/stored/version_1/exported.db.gz"
     with tempfile.NamedTemporaryFile() as file:
         file.write(gzip.decompress(stored.read_bytes()))
         file.flush()

@@ -101,6 +101,7 @@ STEPS: dict[str, Step] = {
     "cross": build_for_targets,
     "unit": partial(unit_tests, NATIVE_BUILD),
     "unit-clang": partial(unit_tests, CLANG_BUILD),
+    "release": partial(python_tests, "tests/release"),
     "cli": partial(python_tests, "tests/cli"),
     "target": partial(python_tests, "tests/target"),
     "demo": partial(script, "tools/demo"),
