@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/search.hpp"
+#include "formats/registry.hpp"
 #include "reports/summary/summary.hpp"
 #include "support/error.hpp"
 #include "time/timeline.hpp"
@@ -50,7 +50,7 @@ inline void analyse(const std::vector<trace>& traces) {
 inline void read_and_analyse(byte_view file, search_options options) {
   options.implied_limit = fuzz_implied_limit;
   std::vector<trace> traces;
-  for (finding& item : search_capture(file, options)) {
+  for (piece& item : search_capture(file, options)) {
     if (item.content) traces.push_back(std::move(*item.content));
   }
   analyse(traces);

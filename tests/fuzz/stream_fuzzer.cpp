@@ -7,7 +7,7 @@
 #include <flatring/format/frames.hpp>
 #include <string>
 
-#include "formats/native/stream_tally.hpp"
+#include "formats/native/frames.hpp"
 #include "harness.hpp"
 #include "support/crc.hpp"
 
@@ -42,16 +42,17 @@ void seal_lines(std::string& text) {
   }
 }
 
-// The counter must hand back every byte, however they are cut.
-void count_in_pieces(byte_view bytes) {
-  stream_tally tally;
-  stream_counts counts;
-  size_t settled = 0;
-  for (size_t start = 0; start < bytes.size(); start += 333) {
-    settled +=
-        tally.add(bytes.subspan(start, std::min<size_t>(333, bytes.size() - start)), counts).size();
+// The same frames must come out, however the bytes are cut.
+std::vector<uint64_t> frame_offsets(byte_view bytes, size_t cut) {
+  frame_decoder decoder;
+  std::vector<uint64_t> offsets;
+  const auto add = [&](const frame& item, const frame_context&) { offsets.push_back(item.offset); };
+  for (size_t start = 0; start < bytes.size(); start += cut) {
+    decoder.feed(bytes.subspan(start, std::min(cut, bytes.size() - start)), add);
   }
-  expect(settled + tally.unfinished().size() == bytes.size());
+  decoder.finish(add);
+  expect(decoder.fed() == bytes.size());
+  return offsets;
 }
 
 }  // namespace
@@ -61,7 +62,7 @@ void fuzz(byte_view input) {
   seal_frames(sealed);
   seal_lines(sealed);
   const byte_buffer exact(sealed.begin(), sealed.end());  // so that reading past the end shows
-  count_in_pieces(exact);
+  expect(frame_offsets(exact, 33) == frame_offsets(exact, exact.size()));
   search_options options;
   if (input.size() % 2 != 0) options.firmware = any_firmware();
   read_and_analyse(exact, options);

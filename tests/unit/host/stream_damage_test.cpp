@@ -11,6 +11,7 @@
 
 #include "formats/native/stream.hpp"
 #include "formats/native/stream_tally.hpp"
+#include "model/health.hpp"
 
 namespace {
 
@@ -69,7 +70,7 @@ std::vector<event_facts> facts_of(const trace& source) {
 
 struct reference {
   byte_buffer bytes = record_stream();
-  stream_location stream = find_streams(bytes).at(0);
+  stream_location stream = std::move(find_streams(bytes).at(0));
   trace whole = read_stream(stream);
   std::vector<event_facts> facts = facts_of(whole);
 
@@ -161,16 +162,34 @@ TEST_CASE("a listener that joins or leaves anywhere reads the events of every wh
   }
 }
 
+TEST_CASE("a stream fed one byte at a time equals the same stream fed whole, damaged or not") {
+  const reference good;
+  for (size_t position = 0; position <= good.bytes.size(); position += 7) {
+    CAPTURE(position);
+    byte_buffer bytes = good.bytes;
+    if (position != 0) bytes[position - 1] ^= 0x02;
+    stream_sorter sorter;
+    for (const uint8_t& byte : bytes) sorter.feed({&byte, 1});
+    const std::vector<stream_location> streams = sorter.finish();
+    REQUIRE(streams.size() == 1);
+
+    const trace trickled = read_stream(streams[0]);
+    const trace whole = read_stream(find_streams(bytes).at(0));
+    REQUIRE((facts_of(trickled) == facts_of(whole)));
+    REQUIRE((health_sentences(trickled) == health_sentences(whole)));
+    REQUIRE(is_sound(trickled) == (position == 0));
+  }
+}
+
 TEST_CASE("live counts do not depend on the pieces in which the bytes arrive") {
   const reference good;
-  for (size_t piece = 1; piece != 40; ++piece) {
-    stream_tally tally;
+  for (size_t chunk = 1; chunk != 40; ++chunk) {
     stream_counts counts;
-    std::string settled;
-    for (size_t at = 0; at < good.bytes.size(); at += piece) {
-      settled += as_text(tally.add(as_bytes(as_text(good.bytes).substr(at, piece)), counts));
+    stream_tally tally(counts);
+    for (size_t at = 0; at < good.bytes.size(); at += chunk) {
+      tally.feed(as_bytes(as_text(good.bytes).substr(at, chunk)));
     }
-    CHECK((settled == as_text(good.bytes)));
+    CHECK(tally.settled() == good.bytes.size());
     CHECK(counts.frames == good.stream.frames.size());
     CHECK(counts.events == 16);
     CHECK(counts.lost_events + counts.missing_frames == 0);

@@ -6,9 +6,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "cli/command.hpp"
-#include "formats/load.hpp"
-#include "platform/terminal.hpp"
+#include "cli/capture_options.hpp"
 #include "reports/diff/output.hpp"
 #include "support/error.hpp"
 
@@ -51,8 +49,8 @@ class diff_command : public command {
     load_options base_options = options_;
     if (!base_elf_.empty()) base_options.elf = base_elf_;
     if (!base_pte_.empty()) base_options.pte = base_pte_;
-    const std::vector<trace> base = load_captures({base_}, base_options);
-    const std::vector<trace> changed = load_captures({changed_}, options_);
+    const std::vector<trace> base = load_captures({base_}, base_options, console);
+    const std::vector<trace> changed = load_captures({changed_}, options_, console);
     const timeline base_axis(base);
     const timeline changed_axis(changed);
     if (base_axis.unit() != changed_axis.unit()) {
@@ -64,16 +62,16 @@ class diff_command : public command {
     }
 
     const diff_report report = diff_captures(base_axis, changed_axis, limit);
-    warn_about_health(base);
-    warn_about_health(changed);
-    for (const std::string& sentence : report.warnings) warn(sentence);
+    warn_about_health(base, console);
+    warn_about_health(changed, console);
+    console.warn_of_each(report.warnings);
     fmt::print("{}",
                json_ ? diff_json(report)
                      : diff_text({base_, changed_}, report, text_page(top_, wants_colour(stdout))));
-    if (!report.passed() || strict_outcome(base, options_) != exit_code::done) {
+    if (!report.passed() || options_.outcome_for(base) != exit_code::done) {
       return exit_code::gate_failed;
     }
-    return strict_outcome(changed, options_);
+    return options_.outcome_for(changed);
   }
 
  private:
@@ -84,7 +82,7 @@ class diff_command : public command {
   std::optional<uint64_t> top_;
   std::string base_elf_;
   std::string base_pte_;
-  load_options options_;
+  capture_options options_;
 };
 
 }  // namespace

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
 // flatring events: every event, in recorded order.
-#include "cli/command.hpp"
-#include "formats/load.hpp"
-#include "platform/terminal.hpp"
+#include "cli/capture_options.hpp"
 #include "reports/events/event_list.hpp"
 
 namespace flatring::host {
@@ -22,18 +20,18 @@ class events_command : public command {
   }
 
   exit_code run() override {
-    const std::vector<trace> traces = load_captures(captures_, options_);
+    const std::vector<trace> traces = load_captures(captures_, options_, console);
     const timeline axis(traces);
-    print_events(axis, list_);
-    warn_about_health(traces);
-    for (const std::string& sentence : axis.warnings()) warn(sentence);
-    return strict_outcome(traces, options_);
+    list_events(axis, list_, [](std::string_view line) { fmt::print("{}\n", line); });
+    warn_about_health(traces, console);
+    console.warn_of_each(axis.warnings());
+    return options_.outcome_for(traces);
   }
 
  private:
   std::vector<std::string> captures_;
   event_list_options list_;
-  load_options options_;
+  capture_options options_;
 };
 
 }  // namespace

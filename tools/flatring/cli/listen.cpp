@@ -1,78 +1,21 @@
 // SPDX-License-Identifier: MIT
 //
 // flatring listen: saves what a board sends, and shows counts and losses meanwhile.
-#include <algorithm>
 #include <chrono>
-#include <map>
 #include <utility>
 
 #include "cli/command.hpp"
-#include "formats/native/stream_tally.hpp"
-#include "formats/text/text_form.hpp"
+#include "cli/console.hpp"
+#include "formats/recording.hpp"
 #include "platform/files.hpp"
 #include "platform/link.hpp"
-#include "platform/terminal.hpp"
 #include "support/error.hpp"
-#include "support/units.hpp"
 
 namespace flatring::host {
 namespace {
 
 using seconds = std::chrono::duration<double>;
 constexpr std::chrono::milliseconds refresh_interval{200};
-
-// Writes the bytes as they came, and counts the frames in them, binary or in the text form.
-class recording {
- public:
-  explicit recording(const std::string& path) : file_(path) {}
-
-  void add(byte_view bytes) {
-    bytes_ += bytes.size();
-    file_.write(binary_.add(bytes, counts_));
-    file_.flush();
-
-    constexpr size_t longer_than_a_line = 128;
-    text_ += as_text(bytes);
-    std::string_view rest = text_;
-    size_t used = text_.size() - std::min(text_.size(), longer_than_a_line);
-    while (const std::optional<text_line> line = take_text_line(rest)) {
-      used = std::max(used, text_.size() - rest.size());
-      ++lines_;
-      if (line->kind != detail::line_kind::data) continue;
-      in_text_[line->id].add({line->data.data(), line->size}, counts_);
-    }
-    text_.erase(0, used);
-  }
-
-  // Leaves out a frame that the end cut short. What only looks like one, in other bytes, stays.
-  void commit() {
-    if (counts_.frames == 0) file_.write(binary_.unfinished());
-    file_.commit();
-  }
-
-  const stream_counts& counts() const { return counts_; }
-  uint64_t bytes() const { return bytes_; }
-  bool has_trace() const { return counts_.frames != 0 || lines_ != 0; }
-
-  std::string describe() const {
-    std::string text = fmt::format("{}, {}, {}, {} lost", format_bytes(static_cast<double>(bytes_)),
-                                   counted(counts_.frames, "frame"),
-                                   counted(counts_.events, "event"), grouped(counts_.lost_events));
-    if (counts_.missing_frames != 0) text += ", " + counted(counts_.missing_frames, "bad frame");
-    if (counts_.streams > 1) text += ", " + counted(counts_.streams, "stream");
-    if (lines_ != 0) text += ", " + counted(lines_, "text line");
-    return text;
-  }
-
- private:
-  output_file file_;
-  stream_counts counts_;
-  stream_tally binary_;
-  std::map<uint16_t, stream_tally> in_text_;
-  std::string text_;  // may end with the start of a line
-  uint64_t bytes_ = 0;
-  uint64_t lines_ = 0;
-};
 
 class listen_command : public command {
  public:
@@ -94,16 +37,16 @@ class listen_command : public command {
     recording capture(output_);
     catch_stop_signals();
     const board_link link(source_, baud_, seconds(wait_.value_or(0)));
-    note(fmt::format("Listening to {}. Ctrl-C ends the capture.", source_));
+    console.note(fmt::format("Listening to {}. Ctrl-C ends the capture.", source_));
     const std::string_view ending = record(link, capture);
     if (capture.bytes() == 0) {
       throw error("{}: nothing came before {}; check that the firmware drains its stream", source_,
                   ending);
     }
     capture.commit();
-    note(fmt::format("Saved {} after {}: {}.", output_, ending, capture.describe()));
+    console.note(fmt::format("Saved {} after {}: {}.", output_, ending, capture.describe()));
     if (!capture.has_trace()) {
-      warn("No frame came. If the firmware sends a stream, check --baud and the wiring.");
+      console.warn("No frame came. If the firmware sends a stream, check --baud and the wiring.");
     }
     const stream_counts& counts = capture.counts();
     const bool whole = capture.has_trace() && counts.lost_events + counts.missing_frames == 0;
@@ -116,7 +59,7 @@ class listen_command : public command {
     const bool live = is_terminal(stderr);
     const auto start = std::chrono::steady_clock::now();
     seconds next_refresh{0};
-    byte_buffer piece(size_t{1} << 16);
+    byte_buffer chunk(size_t{1} << 16);
     std::string_view ending;
     while (ending.empty()) {
       const seconds elapsed = std::chrono::steady_clock::now() - start;
@@ -127,10 +70,10 @@ class listen_command : public command {
       if (stop_requested()) ending = "the interruption";
       if (duration_ && elapsed.count() >= *duration_) ending = "the time limit";
       // One more read takes what had arrived by then.
-      const auto size = link.read(piece, refresh_interval * (ending.empty() ? 1 : 0));
+      const auto size = link.read(chunk, refresh_interval * (ending.empty() ? 1 : 0));
       if (!size) ending = "the disconnection";
-      capture.add(byte_view(piece).first(size.value_or(0)));
-      if (capture.bytes() > input_file::max_bytes - 2 * piece.size()) ending = "the size limit";
+      capture.add(byte_view(chunk).first(size.value_or(0)));
+      if (capture.bytes() > input_file::max_bytes - 2 * chunk.size()) ending = "the size limit";
     }
     if (live) std::fputs("\r\x1b[K", stderr);
     return ending;

@@ -10,7 +10,7 @@
 #include <new>
 
 #include "cli/command.hpp"
-#include "platform/terminal.hpp"
+#include "cli/console.hpp"
 #include "support/error.hpp"
 
 namespace flatring::host {
@@ -95,9 +95,9 @@ int main(int count, char** arguments) {
     if (std::fflush(stdout) != 0) throw error("cannot write to standard output");
     return static_cast<int>(outcome);
   } catch (const std::bad_alloc&) {
-    note("flatring: out of memory; use fewer or smaller captures");
+    console.note("flatring: out of memory; use fewer or smaller captures");
   } catch (const std::exception& problem) {
-    note(std::string("flatring: ") + problem.what());
+    console.note(std::string("flatring: ") + problem.what());
   }
   return static_cast<int>(exit_code::bad_input);
 }

@@ -5,9 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "cli/command.hpp"
-#include "formats/load.hpp"
-#include "platform/terminal.hpp"
+#include "cli/capture_options.hpp"
 #include "reports/summary/output.hpp"
 #include "support/text_page.hpp"
 
@@ -26,19 +24,19 @@ class summary_command : public command {
   }
 
   exit_code run() override {
-    const std::vector<trace> traces = load_captures(captures_, options_);
+    const std::vector<trace> traces = load_captures(captures_, options_, console);
     const timeline axis(traces);
-    const summary report = summarize(axis);
+    const summary report = summarize(axis, console);
     fmt::print("{}", json_ ? summary_json(axis, report)
                            : summary_text(axis, report, text_page(top_, wants_colour(stdout))));
-    return strict_outcome(traces, options_);
+    return options_.outcome_for(traces);
   }
 
  private:
   std::vector<std::string> captures_;
   bool json_ = false;
   std::optional<uint64_t> top_;
-  load_options options_;
+  capture_options options_;
 };
 
 }  // namespace

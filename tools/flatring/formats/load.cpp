@@ -9,11 +9,9 @@
 #include "formats/elf/elf.hpp"
 #include "formats/etdump/read.hpp"
 #include "formats/pick.hpp"
-#include "formats/rocpd/read.hpp"
-#include "formats/search.hpp"
+#include "formats/registry.hpp"
 #include "model/health.hpp"
 #include "platform/files.hpp"
-#include "platform/terminal.hpp"
 #include "runtimes/executorch/pte.hpp"
 #include "support/error.hpp"
 
@@ -50,21 +48,9 @@ std::string tensors_beside(std::filesystem::path dump) {
   return std::filesystem::is_regular_file(dump, absent) ? dump.string() : std::string();
 }
 
-std::vector<finding> read_database(const std::string& path, byte_view bytes) {
-  std::error_code absent;
-  const bool on_disk = path != "-" && std::filesystem::is_regular_file(path, absent);
-  std::vector<finding> found;
-  for (trace& item : on_disk ? read_rocpd(std::filesystem::path(path)) : read_rocpd(bytes)) {
-    found.emplace_back().content = std::make_unique<trace>(std::move(item));
-    found.back().joins_previous = found.size() > 1;
-  }
-  if (found.empty()) throw error("the database holds no trace; export it again");
-  return found;
-}
-
 class loader {
  public:
-  explicit loader(const load_options& options) : options_(options) {
+  loader(const load_options& options, observer& watcher) : options_(options), watcher_(watcher) {
     if (options.clock_hz == 0U || options.delegate_clock_hz == 0U) {
       throw error("a clock rate cannot be 0; give the ticks in one second");
     }
@@ -77,11 +63,10 @@ class loader {
   // The file is closed again before this returns.
   void add(const std::string& path) {
     const input_file file(path);
-    std::vector<finding> found =
-        is_sqlite(file.bytes()) ? read_database(path, file.bytes()) : search(path, file.bytes());
-    const bool merged = std::ranges::any_of(found, &finding::joins_previous);
+    std::vector<piece> found = search(path, file.bytes());
+    const bool merged = std::ranges::any_of(found, &piece::joins_previous);
     size_t etdumps = 0;
-    for (trace& item : pick_traces(std::move(found), display_name(path), options_.pick)) {
+    for (trace& item : pick_traces(std::move(found), display_name(path), options_.pick, watcher_)) {
       if (item.format == trace_format::etdump) ++etdumps;
       traces_.push_back(std::move(item));
     }
@@ -99,8 +84,10 @@ class loader {
   }
 
  private:
-  std::vector<finding> search(const std::string& path, byte_view bytes) const {
+  std::vector<piece> search(const std::string& path, byte_view bytes) const {
     search_options wanted;
+    wanted.watcher = &watcher_;
+    if (is_regular_file(path)) wanted.on_disk = path;
     if (firmware_) wanted.firmware = &*firmware_;
     std::optional<input_file> beside;
     if (tensors_) {
@@ -113,7 +100,7 @@ class loader {
   }
 
   void check_tensors_have_one_dump() const {
-    if (etdumps_ == 0) warn("--tensors is not used: only an ETDump has a debug buffer");
+    if (etdumps_ == 0) watcher_.warn("--tensors is not used: only an ETDump has a debug buffer");
     if (etdumps_ > 1) {
       throw error("{}: a debug buffer belongs to one ETDump, not {}; name one file, or add --pick",
                   options_.tensors, etdumps_);
@@ -142,6 +129,7 @@ class loader {
   }
 
   const load_options& options_;
+  observer& watcher_;
   std::optional<input_file> tensors_;
   std::optional<input_file> model_;
   std::optional<input_file> elf_;
@@ -152,47 +140,47 @@ class loader {
 
 }  // namespace
 
-void load_options::declare(parameter_list& parameters) {
-  parameters.insert(
-      parameters.end(),
-      {
-          {"--elf", &elf, "The firmware's ELF file, for the names that a RAM image lacks"},
-          {"--pte", &pte, "The ExecuTorch model, to label instructions with their operators"},
-          {"--tensors", &tensors, "An ETDump's debug buffer; by default the .bin beside it"},
-          {"--pick", &pick, "Which traces of a file that holds several: 2, 1,3 or all"},
-          {"--clock-hz", &clock_hz, "Ticks in one second, where the trace does not say"},
-          {"--delegate-clock-hz", &delegate_clock_hz,
-           "The same for delegate events that carry the backend's own times"},
-          {"--strict", &strict, "Exit with 1 on lost events, damaged input or a dead clock"},
-      });
-}
-
-std::vector<trace> load_captures(const std::vector<std::string>& paths,
-                                 const load_options& options) {
+std::vector<trace> load_captures(const std::vector<std::string>& paths, const load_options& options,
+                                 observer& watcher) {
   if (std::ranges::count(paths, "-") > 1) {
     throw error("standard input can be read only once; save it to a file");
   }
-  loader captures(options);
+  loader captures(options, watcher);
   for (const std::string& path : paths) about_file(path, [&] { captures.add(path); });
   return captures.finish();
 }
 
-void warn_about_health(const std::vector<trace>& traces) {
+void warn_about_health(const std::vector<trace>& traces, observer& watcher) {
   for (const trace& source : traces) {
     for (const std::string& sentence : health_sentences(source)) {
-      warn(fmt::format("{}: {}", source.source, sentence));
+      watcher.warn(fmt::format("{}: {}", source.source, sentence));
     }
   }
 }
 
-exit_code strict_outcome(const std::vector<trace>& traces, const load_options& options) {
-  const auto is_whole = [](const trace& source) {
-    return source.health.lost() == 0 && source.health.gaps.empty() &&
-           source.health.damaged.empty() && !clock_is_dead(source);
-  };
-  if (!options.strict || std::ranges::all_of(traces, is_whole)) return exit_code::done;
-  note("flatring: --strict: events were lost, input was damaged or a clock stood still");
-  return exit_code::gate_failed;
+loaded_tensors load_tensors(const std::string& path, const load_options& options,
+                            std::string_view pick_option, observer& watcher) {
+  loaded_tensors result;
+  std::error_code absent;
+  if (std::filesystem::is_directory(path, absent)) {
+    read_npy_folder(path, result.folder);
+    result.tensors = result.folder.tensors;
+  } else {
+    result.traces = load_captures({path}, options, watcher);
+    warn_about_health(result.traces, watcher);
+  }
+  for (const trace& source : result.traces) {
+    std::vector<logged_tensor> found = list_tensors(source);
+    if (found.empty()) continue;
+    if (!result.tensors.empty()) {
+      throw error("{}: several of its traces hold tensors; choose one with {} N", path,
+                  pick_option);
+    }
+    result.tensors = std::move(found);
+  }
+  if (result.tensors.empty())
+    throw error("{}: it holds no tensors; log them with log_tensor()", path);
+  return result;
 }
 
 }  // namespace flatring::host

@@ -8,8 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "cli/command.hpp"
+#include "formats/npy/read_folder.hpp"
 #include "model/trace.hpp"
+#include "support/observer.hpp"
 
 namespace flatring::host {
 
@@ -21,19 +22,24 @@ struct load_options {
   std::string pick;
   std::optional<uint64_t> clock_hz;
   std::optional<uint64_t> delegate_clock_hz;
-  bool strict = false;
-
-  void declare(parameter_list& parameters);
 };
 
 // Returns at least one trace for each path, or throws an error that names the file.
 std::vector<trace> load_captures(const std::vector<std::string>& paths,
-                                 const load_options& options);
+                                 const load_options& options = {}, observer& watcher = nobody);
 
-// Prints the traces' losses, damage and warnings on standard error.
-void warn_about_health(const std::vector<trace>& traces);
+// Warns of the traces' losses, damage and doubts.
+void warn_about_health(const std::vector<trace>& traces, observer& watcher);
 
-// gate_failed under --strict where anything was lost or damaged.
-exit_code strict_outcome(const std::vector<trace>& traces, const load_options& options);
+// The tensors of a capture or of a folder of arrays, with what they point into.
+struct loaded_tensors {
+  std::vector<trace> traces;
+  npy_folder folder;
+  std::vector<logged_tensor> tensors;
+};
+
+// Throws unless exactly one trace has tensors; the message then names `pick_option`.
+loaded_tensors load_tensors(const std::string& path, const load_options& options,
+                            std::string_view pick_option, observer& watcher = nobody);
 
 }  // namespace flatring::host

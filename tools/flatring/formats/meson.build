@@ -1,6 +1,7 @@
 sources = files(
+  'haystack.cpp',
   'load.cpp',
   'pick.cpp',
-  'search.cpp',
-  'search_bytes.cpp',
+  'recording.cpp',
+  'registry.cpp',
 )

@@ -18,13 +18,6 @@
 
 namespace flatring::host {
 
-// The kind within `span`, or else the kind itself.
-inline const char* exact_kind_name(event_kind kind) {
-  constexpr const char* names[] = {"span",    "delegate",   "dispatch",     "copy",  "open_span",
-                                   "instant", "allocation", "deallocation", "value", "counter"};
-  return names[static_cast<size_t>(kind)];
-}
-
 void write_model_fields(auto& out, const instruction_label& model) {
   if (!model.operator_name.empty()) out.field("operator", model.operator_name);
   if (!model.backend.empty()) out.field("backend", model.backend);
@@ -50,15 +43,21 @@ class event_fields {
         name("delegate_id", id->text);
       }
     }
-    if (item.detail != no_detail) write_detail(item.kind, item.detail);
+    visit_detail(source_, item, [&](const auto& detail) { write(detail); });
     if (item.crosses_gap) out_.field("crosses_gap", true);
   }
 
- private:
+  // The calls of a list of fields.
+  void always(const char* key, const auto& content) { out_.field(key, content); }
+  template <class T>
+  void operator()(const char* key, const T& content, const std::type_identity_t<T>& usual = {}) {
+    if (content != usual) always(key, content);
+  }
   void name(const char* key, string_id text) {
     if (text != 0) out_.field(key, source_.strings[text]);
   }
 
+ private:
   void unless_zero(const char* key, uint64_t number) {
     if (number != 0) out_.field(key, number);
   }
@@ -83,19 +82,9 @@ class event_fields {
     if (found != source_.instructions.end()) write_model_fields(out_, found->second);
   }
 
-  void write_detail(event_kind kind, uint32_t index) {
-    switch (kind) {
-      case event_kind::span:
-      case event_kind::instant: return write(source_.annotations[index]);
-      case event_kind::delegate:
-      case event_kind::open_span: return write(source_.delegates[index]);
-      case event_kind::dispatch: return write(source_.dispatches[index]);
-      case event_kind::copy: return write(source_.copies[index]);
-      case event_kind::allocation:
-      case event_kind::deallocation: return write(source_.allocations[index]);
-      case event_kind::value: return write(source_.values[index]);
-      case event_kind::counter: return write(source_.samples[index]);
-    }
+  template <class Detail>
+  void write(const Detail& detail) {
+    Detail::fields(*this, detail);
   }
 
   void write(const annotation& notes) {

@@ -175,6 +175,11 @@ bool clock_is_dead(const trace& source) {
   return any;
 }
 
+bool is_sound(const trace& source) {
+  return source.health.lost() == 0 && source.health.gaps.empty() && source.health.damaged.empty() &&
+         !clock_is_dead(source);
+}
+
 uint64_t needed_tensor_bytes(const trace& source) {
   uint64_t needed = 0;
   bool any_missing = false;

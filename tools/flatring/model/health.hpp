@@ -20,6 +20,9 @@ bool loss_is_lower_bound(const trace_health& health);
 // True where the tracer timed spans, and its clock gave each of them a length of 0.
 bool clock_is_dead(const trace& source);
 
+// True where nothing was lost or damaged, and the clock ran.
+bool is_sound(const trace& source);
+
 // A tensor ring that holds every tensor of the trace. 0 where none was dropped or overwritten.
 uint64_t needed_tensor_bytes(const trace& source);
 

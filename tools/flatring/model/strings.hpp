@@ -14,11 +14,11 @@ namespace flatring::host {
 // Dense, so it can index a vector. 0 is the empty string, which stands for "none".
 using string_id = uint32_t;
 
-class string_table {
+class string_pool {
  public:
-  string_table() { intern(""); }
-  string_table(string_table&&) = default;
-  string_table& operator=(string_table&&) = default;
+  string_pool() { intern(""); }
+  string_pool(string_pool&&) = default;
+  string_pool& operator=(string_pool&&) = default;
 
   string_id intern(std::string_view text) {
     if (const auto known = ids_.find(text); known != ids_.end()) return known->second;

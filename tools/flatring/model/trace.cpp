@@ -6,23 +6,10 @@
 namespace flatring::host {
 namespace {
 
-const char* kind_label(event_kind kind) {
-  switch (kind) {
-    case event_kind::dispatch: return "dispatch";
-    case event_kind::copy: return "copy";
-    case event_kind::instant: return "instant";
-    case event_kind::deallocation:
-    case event_kind::allocation: return "allocator";
-    case event_kind::value: return "value";
-    case event_kind::counter: return "counter";
-    default: return "(unnamed)";
-  }
-}
-
 template <class Described>
-string_id described_name(const std::map<uint32_t, Described>& table, uint32_t id) {
-  const auto found = table.find(id);
-  return found == table.end() ? 0 : found->second.name;
+string_id described_name(const std::map<uint32_t, Described>& parts, uint32_t id) {
+  const auto found = parts.find(id);
+  return found == parts.end() ? 0 : found->second.name;
 }
 
 }  // namespace
@@ -36,13 +23,9 @@ uint64_t trace_health::lost() const {
 }
 
 const delegate_id* delegate_of(const trace& source, const event& item) {
-  if (item.detail == no_detail) return nullptr;
   const delegate_id* id = nullptr;
-  if (item.kind == event_kind::delegate || item.kind == event_kind::open_span) {
-    id = &source.delegates[item.detail].id;
-  } else if (item.kind == event_kind::value) {
-    id = &source.values[item.detail].delegate;
-  }
+  if (const auto* span = detail_of<delegate_detail>(source, item)) id = &span->id;
+  if (const auto* value = detail_of<value_detail>(source, item)) id = &value->delegate;
   return id != nullptr && id->is_set() ? id : nullptr;
 }
 
@@ -51,13 +34,13 @@ std::string label(const trace& source, const event& item) {
   if (const delegate_id* id = delegate_of(source, item)) {
     return id->text != 0 ? source.strings[id->text] : fmt::format("delegate {}", id->number);
   }
-  if (item.kind == event_kind::allocation || item.kind == event_kind::deallocation) {
-    return fmt::format("allocator {}", source.allocations[item.detail].allocator);
+  if (const auto* block = detail_of<allocation_detail>(source, item)) {
+    return fmt::format("allocator {}", block->allocator);
   }
   if (item.kind == event_kind::counter) {
     return counter_name(source, source.samples[item.detail].counter);
   }
-  return kind_label(item.kind);
+  return std::string(traits_of(item.kind).unnamed);
 }
 
 std::string task_name(const trace& source, uint16_t task) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
 // The one model between all readers and all writers: what one tracer recorded in one boot.
+// Each fields() is a stored list, as details.hpp describes.
 #pragma once
 
 #include <array>
@@ -25,6 +26,14 @@ struct run {
   int32_t bundled_input = -1;
   bool partial = false;               // some of its events were lost
   std::vector<string_id> allocators;  // the name of id 1 first
+
+  static void fields(auto& field, auto& it) {
+    field("number", it.number);
+    field.name("name", it.name);
+    field("bundled_input", it.bundled_input, -1);
+    field("partial", it.partial);
+    field.names("allocators", it.allocators);
+  }
 };
 
 // Where events are missing: between these ticks, just before events[position].
@@ -33,6 +42,13 @@ struct gap {
   uint64_t start = 0;
   uint64_t end = 0;
   uint64_t events = 0;  // 0 is unknown
+
+  static void fields(auto& field, auto& it) {
+    field("position", it.position);
+    field("start", it.start);
+    field("end", it.end);
+    field("events", it.events);
+  }
 };
 
 // A stretch of the input that could not be used.
@@ -40,6 +56,12 @@ struct damage {
   uint64_t offset = 0;
   uint64_t size = 0;
   std::string cause;
+
+  static void fields(auto& field, auto& it) {
+    field("offset", it.offset);
+    field("size", it.size);
+    field("cause", it.cause);
+  }
 };
 
 struct trace_health {
@@ -54,6 +76,17 @@ struct trace_health {
   std::vector<std::string> warnings;  // whole sentences
 
   uint64_t lost() const;
+
+  static void fields(auto& field, auto& it) {
+    field("status_counts", it.counts);
+    field("lost_in_transit", it.lost_in_transit);
+    field("event_ring_bytes", it.event_ring_bytes);
+    field("needed_ring_bytes", it.needed_ring_bytes);
+    field("tensor_ring_bytes", it.tensor_ring_bytes);
+    field("gaps", it.gaps);
+    field("damaged", it.damaged);
+    field("warnings", it.warnings);
+  }
 };
 
 // What a .pte file says of one instruction.
@@ -65,11 +98,11 @@ struct instruction_label {
 
 enum class trace_format : uint8_t { etdump, stream, ram_image, rocpd };
 
-struct trace {
+struct trace : event_details {
   std::string source;  // the file, and which trace of it where it holds several
   trace_format format = trace_format::etdump;
   byte_buffer build_id;
-  string_table strings;
+  string_pool strings;
   clock_description clock;
   system_description system;
   trace_health health;
@@ -77,14 +110,6 @@ struct trace {
 
   std::vector<run> runs;
   std::vector<event> events;  // as recorded: a span stands where it ended, after its children
-  std::vector<annotation> annotations;
-  std::vector<delegate_detail> delegates;
-  std::vector<dispatch_detail> dispatches;
-  std::vector<copy_detail> copies;
-  std::vector<allocation_detail> allocations;
-  std::vector<value_detail> values;
-  std::vector<counter_sample> samples;
-
   // Appends an event with its detail, as in add(item, delegates, {...}).
   template <class Detail>
   void add(event item, std::vector<Detail>& details, Detail content) {
@@ -93,6 +118,22 @@ struct trace {
     events.push_back(item);
   }
 };
+
+// Calls visit(detail) if the event has one.
+void visit_detail(const trace& source, const event& item, auto visit) {
+  if (item.detail == no_detail) return;
+  visit_row(item.kind, [&](kind_traits, auto details) { visit((source.*details)[item.detail]); });
+}
+
+// The event's detail if it has one of that type, or else null.
+template <class Detail>
+const Detail* detail_of(const trace& source, const event& item) {
+  const Detail* found = nullptr;
+  visit_detail(source, item, [&]<class Own>(const Own& detail) {
+    if constexpr (std::is_same_v<Own, Detail>) found = &detail;
+  });
+  return found;
+}
 
 // The event's delegate id, or null.
 const delegate_id* delegate_of(const trace& source, const event& item);

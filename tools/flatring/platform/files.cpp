@@ -56,14 +56,14 @@ void watch_signals() {
               path.string(), std::strerror(errno));
 }
 
-byte_buffer read_all(std::FILE* stream) {
+byte_buffer read_all(std::FILE* handle) {
   byte_buffer bytes;
-  std::array<uint8_t, 65536> piece{};
-  while (const size_t count = std::fread(piece.data(), 1, piece.size(), stream)) {
+  std::array<uint8_t, 65536> chunk{};
+  while (const size_t count = std::fread(chunk.data(), 1, chunk.size(), handle)) {
     if (bytes.size() + count > input_file::max_bytes) refuse_size();
-    bytes.insert(bytes.end(), piece.data(), piece.data() + count);
+    bytes.insert(bytes.end(), chunk.data(), chunk.data() + count);
   }
-  if (std::ferror(stream) != 0) {
+  if (std::ferror(handle) != 0) {
     throw error("cannot read it: {}; name a capture file", std::strerror(errno));
   }
   return bytes;
@@ -73,23 +73,23 @@ byte_buffer read_all(std::FILE* stream) {
 
 input_file::input_file(const std::string& path) {
   const auto close = [](std::FILE* file) { return file == stdin ? 0 : std::fclose(file); };
-  const std::unique_ptr<std::FILE, decltype(close)> stream(
+  const std::unique_ptr<std::FILE, decltype(close)> handle(
       path == "-" ? stdin : std::fopen(path.c_str(), "rb"), close);
   struct stat about {};
-  if (!stream || fstat(fileno(stream.get()), &about) != 0) {
+  if (!handle || fstat(fileno(handle.get()), &about) != 0) {
     throw error("cannot open it: {}; check the path", std::strerror(errno));
   }
   if (S_ISREG(about.st_mode) && about.st_size > 0) {
     const auto size = static_cast<size_t>(about.st_size);
     if (size > max_bytes) refuse_size();
-    void* mapping = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(stream.get()), 0);
+    void* mapping = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(handle.get()), 0);
     mapped_ = mapping != MAP_FAILED;
     if (mapped_) {
       bytes_ = {static_cast<const uint8_t*>(mapping), size};
       return;
     }
   }
-  copy_ = read_all(stream.get());
+  copy_ = read_all(handle.get());
   bytes_ = copy_;
 }
 
@@ -101,28 +101,28 @@ output_file::output_file(std::filesystem::path destination) : destination_(std::
   std::error_code unknown;
   const auto existing = std::filesystem::status(destination_, unknown);
   if (destination_ == "-") {
-    stream_ = fdopen(dup(STDOUT_FILENO), "wb");
+    file_ = fdopen(dup(STDOUT_FILENO), "wb");
   } else if (std::filesystem::exists(existing) && !std::filesystem::is_regular_file(existing)) {
-    stream_ = std::fopen(destination_.c_str(), "wb");  // renaming would replace a device or pipe
+    file_ = std::fopen(destination_.c_str(), "wb");  // renaming would replace a device or pipe
   } else {
     if (std::filesystem::exists(existing)) destination_ = std::filesystem::canonical(destination_);
     temporary_ = fmt::format("{}.{}.part", destination_.string(), getpid());
     watch_signals();
-    stream_ = std::fopen(temporary_.c_str(), "wb");
-    if (stream_ != nullptr) replace_unfinished(nullptr, temporary_.c_str());
+    file_ = std::fopen(temporary_.c_str(), "wb");
+    if (file_ != nullptr) replace_unfinished(nullptr, temporary_.c_str());
   }
-  if (stream_ == nullptr) fail_writing(destination_);
+  if (file_ == nullptr) fail_writing(destination_);
 }
 
 output_file::~output_file() {
-  if (stream_ != nullptr) std::fclose(stream_);
+  if (file_ != nullptr) std::fclose(file_);
   if (temporary_.empty()) return;
   unlink(temporary_.c_str());
   replace_unfinished(temporary_.c_str(), nullptr);
 }
 
 void output_file::write(byte_view bytes) {
-  if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) {
+  if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) {
     fail_writing(destination_);
   }
 }
@@ -135,11 +135,11 @@ const std::filesystem::path& output_file::temporary_path() const {
 }
 
 void output_file::flush() {
-  if (std::fflush(stream_) != 0) fail_writing(destination_);
+  if (std::fflush(file_) != 0) fail_writing(destination_);
 }
 
 void output_file::commit() {
-  if (std::fclose(std::exchange(stream_, nullptr)) != 0 ||
+  if (std::fclose(std::exchange(file_, nullptr)) != 0 ||
       (!temporary_.empty() && std::rename(temporary_.c_str(), destination_.c_str()) != 0)) {
     fail_writing(destination_);
   }

@@ -12,6 +12,12 @@
 
 namespace flatring::host {
 
+// False for "-", which is standard input or output, and for a pipe or a device.
+inline bool is_regular_file(const std::string& path) {
+  std::error_code absent;
+  return path != "-" && std::filesystem::is_regular_file(path, absent);
+}
+
 // A whole file, mapped where it can be and read where it cannot. "-" is standard input.
 class input_file {
  public:
@@ -53,7 +59,7 @@ class output_file {
  private:
   std::filesystem::path destination_;
   std::filesystem::path temporary_;
-  std::FILE* stream_ = nullptr;
+  std::FILE* file_ = nullptr;
 };
 
 }  // namespace flatring::host

@@ -2,5 +2,4 @@ sources = files(
   'files.cpp',
   'link.cpp',
   'memory.cpp',
-  'terminal.cpp',
 )

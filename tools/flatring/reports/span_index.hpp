@@ -46,7 +46,7 @@ class name_index {
   }
 
   const trace* source_ = nullptr;
-  string_table names_;
+  string_pool names_;
   std::vector<uint32_t> by_string_;
   std::unordered_map<int32_t, uint32_t> by_delegate_number_;
   uint32_t uncached_ = unseen;
@@ -73,29 +73,29 @@ class site_index {
         (site.name * 0x85EBCA6BU + static_cast<uint32_t>(site.chain) * 0xC2B2AE35U +
          static_cast<uint32_t>(site.instruction)) *
         0x9E3779B1U;
-    size_t slot = hash >> 17;
-    for (; slots_[slot] != 0; slot = (slot + 1) % slot_count) {
-      if (sites_[slots_[slot] - 1] == site) return slots_[slot] - 1U;
+    size_t bucket = hash >> 17;
+    for (; buckets_[bucket] != 0; bucket = (bucket + 1) % bucket_count) {
+      if (sites_[buckets_[bucket] - 1] == site) return buckets_[bucket] - 1U;
     }
-    return add(site, slot);
+    return add(site, bucket);
   }
 
   bool overflowed() const { return overflowed_; }
   const std::vector<call_site>& sites() const { return sites_; }
 
  private:
-  static constexpr size_t slot_count = size_t{2} * max_sites;
+  static constexpr size_t bucket_count = size_t{2} * max_sites;
 
-  uint32_t add(call_site site, size_t slot) {
+  uint32_t add(call_site site, size_t bucket) {
     overflowed_ = sites_.size() == max_sites;
     if (overflowed_) return too_many;
     sites_.push_back(site);
-    slots_[slot] = static_cast<uint16_t>(sites_.size());
-    return slots_[slot] - 1U;
+    buckets_[bucket] = static_cast<uint16_t>(sites_.size());
+    return buckets_[bucket] - 1U;
   }
 
   std::vector<call_site> sites_;
-  std::vector<uint16_t> slots_ = std::vector<uint16_t>(slot_count);  // a site's number plus 1
+  std::vector<uint16_t> buckets_ = std::vector<uint16_t>(bucket_count);  // a site's number plus 1
   bool overflowed_ = false;
 };
 

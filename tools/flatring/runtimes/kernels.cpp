@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
-//
-// Chooses the spans that count as kernels; see find_kernels() in nesting.hpp.
+#include "runtimes/kernels.hpp"
+
 #include <algorithm>
 
 #include "runtimes/executorch/span_names.hpp"
-#include "time/nesting.hpp"
 
 namespace flatring::host {
 namespace {

@@ -7,6 +7,7 @@
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <string>
@@ -42,6 +43,13 @@ class json_writer {
     value(name);
     return *this;
   }
+  // The same for a key of the program's own, which needs no escapes.
+  void plain_key(std::string_view name) {
+    writer_.RawValue("\"", 1, rapidjson::kStringType);
+    std::ranges::copy(name, buffer_.Push(name.size()));
+    buffer_.Put('"');
+  }
+
   void field(std::string_view name, const auto& content) { key(name).value(content); }
 
   void object(std::invocable auto write_fields) {

@@ -32,7 +32,7 @@ class text_page {
     text_ += wrapped(lead, text);
   }
 
-  void add(const table& rows) { text_ += rows.text(2); }
+  void add(const text_table& rows) { text_ += rows.text(2); }
 
   // A title and a table with cells_of(item) for each item; nothing where there are no items.
   template <class Item, class Cells>
@@ -40,7 +40,7 @@ class text_page {
                std::vector<column> columns, Cells cells_of) {
     if (items.empty()) return;
     title(heading);
-    table rows(std::move(columns));
+    text_table rows(std::move(columns));
     const size_t shown = std::min(items.size(), max_rows_);
     for (size_t index = 0; index < shown; ++index) rows.add_row(cells_of(items[index]));
     add(rows);

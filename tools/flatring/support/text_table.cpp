@@ -15,7 +15,7 @@ constexpr size_t min_first_column = 16;
 
 }  // namespace
 
-table::table(std::vector<column> columns) {
+text_table::text_table(std::vector<column> columns) {
   std::vector<std::string> headings;
   for (column& item : columns) {
     sides_.push_back(item.side);
@@ -24,13 +24,13 @@ table::table(std::vector<column> columns) {
   add_row(std::move(headings));
 }
 
-void table::add_row(std::vector<std::string> cells) {
+void text_table::add_row(std::vector<std::string> cells) {
   cells.resize(sides_.size());
   for (std::string& cell : cells) cell = printable(cell);
   rows_.push_back(std::move(cells));
 }
 
-std::string table::text(size_t indent) const {
+std::string text_table::text(size_t indent) const {
   if (sides_.empty()) return {};
   std::vector<size_t> widths(sides_.size());
   size_t taken = indent;

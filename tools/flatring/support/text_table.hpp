@@ -20,9 +20,9 @@ struct column {
   align side = align::right;
 };
 
-class table {
+class text_table {
  public:
-  explicit table(std::vector<column> columns);
+  explicit text_table(std::vector<column> columns);
 
   // Missing cells are blank.
   void add_row(std::vector<std::string> cells);

@@ -34,7 +34,7 @@ clock_map clock_map::from_rates(const clock_description& clock, uint64_t origin)
   clock_map result;
   result.before_ = slope::reduced(ns_per_second, clock.hz);
   result.first_ = {{origin, 0}, result.before_};
-  piece current = result.first_;
+  segment current = result.first_;
   for (const clock_change& change : clock.changes) {
     const wide_int ticks = std::max<wide_int>(change.ticks, current.from.source);
     current.from.target += current.rate.scale(saturate(ticks - current.from.source));
@@ -82,9 +82,9 @@ std::optional<clock_map> clock_map::from_marks(std::vector<clock_mark> marks,
   return result;
 }
 
-const clock_map::piece& clock_map::piece_at(wide_int reading) const {
+const clock_map::segment& clock_map::segment_at(wide_int reading) const {
   const auto after = std::ranges::partition_point(
-      later_, [&](const piece& part) { return part.from.source <= reading; });
+      later_, [&](const segment& part) { return part.from.source <= reading; });
   return after == later_.begin() ? first_ : *(after - 1);
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// Turns the readings of one clock into those of another: a line in pieces that never falls.
+// Turns the readings of one clock into those of another: a line in segments that never falls.
 #pragma once
 
 #include <algorithm>
@@ -56,7 +56,7 @@ class clock_map {
     if (reading < first_.from.source) {
       return first_.from.target - before_.scale(saturate(first_.from.source - reading));
     }
-    const piece& part = later_.empty() ? first_ : piece_at(reading);
+    const segment& part = later_.empty() ? first_ : segment_at(reading);
     return part.from.target + part.rate.scale(saturate(reading - part.from.source));
   }
 
@@ -64,16 +64,16 @@ class clock_map {
   bool doubtful() const { return doubtful_; }
 
  private:
-  struct piece {
+  struct segment {
     clock_mark from;
     slope rate;
   };
 
-  const piece& piece_at(wide_int reading) const;
+  const segment& segment_at(wide_int reading) const;
 
   slope before_;
-  piece first_;
-  std::vector<piece> later_;
+  segment first_;
+  std::vector<segment> later_;
   bool doubtful_ = false;
 };
 

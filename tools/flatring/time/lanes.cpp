@@ -98,7 +98,7 @@ class lane_builder {
     uint64_t latest = 0;
     for (uint32_t position = 0; position < source_.events.size(); ++position) {
       const event& item = source_.events[position];
-      if (item.kind > event_kind::instant) continue;
+      if (!traits_of(item.kind).is_drawn) continue;
       const interval time = axis_.of(index_, position);
       slice drawn{time.start, time.end, position, group_of(owner_of(source_, item, time.place))};
       if (time.place == placement::on_axis) {

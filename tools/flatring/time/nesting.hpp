@@ -34,8 +34,4 @@ inline const event& site_of(const trace& source, const nesting& tree, size_t pos
   return inherits ? source.events[tree.parent[position]] : item;
 }
 
-// The spans that count as kernels: dispatches, and the innermost operator or delegate call of an
-// instruction, so that no time is counted twice. One entry for each event of the trace.
-std::vector<bool> find_kernels(const timeline& axis, size_t trace_index, const nesting& tree);
-
 }  // namespace flatring::host

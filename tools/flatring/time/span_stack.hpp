@@ -28,21 +28,21 @@ class span_stack {
     if (time.duration() != 0 || time.end != last_.end) last_ = time;
     if (!can_hold(item)) {
       tree_->self[position] = time.duration();
-      const auto inner = std::ranges::upper_bound(frames_, time.start, {}, &frame::start);
-      if (inner != frames_.begin()) adopt(*(inner - 1), position, net);
+      const auto inner = std::ranges::upper_bound(levels_, time.start, {}, &level::start);
+      if (inner != levels_.begin()) adopt(*(inner - 1), position, net);
       return;
     }
-    while (!frames_.empty() && !holds(frames_.back(), item, time)) {
-      cover(frames_.back(), net);
+    while (!levels_.empty() && !holds(levels_.back(), item, time)) {
+      cover(levels_.back(), net);
       pop();
     }
-    if (!frames_.empty()) adopt(frames_.back(), position, net);
+    if (!levels_.empty()) adopt(levels_.back(), position, net);
     tree_->self[position] = net.duration();
     const uint64_t name = name_of(item);
     if (is_open(name)) tree_->recursive[position] = true;
     const bool whole = item.has_duration() && !item.crosses_gap;
-    // Filled in place: to copy a frame that was just stored field by field stalls the processor.
-    frame& inner = push(whole ? name : no_name);
+    // Filled in place: to copy a level that was just stored field by field stalls the processor.
+    level& inner = push(whole ? name : no_name);
     inner.start = time.start;
     inner.net_start = net.start;
     inner.covered_from = net.end;
@@ -54,7 +54,7 @@ class span_stack {
   static constexpr uint64_t no_name = UINT64_MAX;
   static constexpr size_t shallow = 16;  // names below this depth are searched, the rest hashed
 
-  struct frame {
+  struct level {
     uint64_t start;
     uint64_t net_start;
     uint64_t covered_from;  // net time; children have claimed what they hold from here on
@@ -71,7 +71,7 @@ class span_stack {
     return item.has_duration() || item.kind == event_kind::open_span;
   }
 
-  bool holds(const frame& outer, const event& item, const interval& time) const {
+  bool holds(const level& outer, const event& item, const interval& time) const {
     if (outer.start > time.start) return false;
     if (!outer.empty) return true;
     // Where the clock did not move, only a wrapper of the same instruction is known to be outside.
@@ -80,7 +80,7 @@ class span_stack {
            wrapper.chain == item.chain && wrapper.run == item.run && wrapper.name != item.name;
   }
 
-  void cover(frame& outer, const interval& net) {
+  void cover(level& outer, const interval& net) {
     const uint64_t from = std::max(net.start, outer.net_start);
     const uint64_t to = std::min(net.end, outer.covered_from);
     if (from >= to) return;
@@ -88,7 +88,7 @@ class span_stack {
     outer.covered_from = from;
   }
 
-  void adopt(frame& outer, uint32_t position, const interval& net) {
+  void adopt(level& outer, uint32_t position, const interval& net) {
     cover(outer, net);
     if (source_->events[outer.position].task == source_->events[position].task) {
       tree_->parent[position] = outer.position;
@@ -102,28 +102,28 @@ class span_stack {
   }
 
   bool is_open(uint64_t name) const {
-    for (size_t depth = 0; depth < std::min(frames_.size(), shallow); ++depth) {
-      if (frames_[depth].name == name) return true;
+    for (size_t depth = 0; depth < std::min(levels_.size(), shallow); ++depth) {
+      if (levels_[depth].name == name) return true;
     }
-    return frames_.size() > shallow && deep_names_.contains(name);
+    return levels_.size() > shallow && deep_names_.contains(name);
   }
 
-  frame& push(uint64_t name) {
-    if (frames_.size() >= shallow) ++deep_names_[name];
-    frames_.emplace_back().name = name;
-    return frames_.back();
+  level& push(uint64_t name) {
+    if (levels_.size() >= shallow) ++deep_names_[name];
+    levels_.emplace_back().name = name;
+    return levels_.back();
   }
 
   void pop() {
-    const uint64_t name = frames_.back().name;
-    frames_.pop_back();
-    if (frames_.size() >= shallow && --deep_names_[name] == 0) deep_names_.erase(name);
+    const uint64_t name = levels_.back().name;
+    levels_.pop_back();
+    if (levels_.size() >= shallow && --deep_names_[name] == 0) deep_names_.erase(name);
   }
 
   const trace* source_;
   nesting* tree_;
   interval last_{UINT64_MAX, UINT64_MAX};
-  std::vector<frame> frames_;
+  std::vector<level> levels_;
   std::unordered_map<uint64_t, uint32_t> deep_names_;
 };
 

@@ -5,9 +5,7 @@
 
 #include <iterator>
 
-#include "model/event_fields.hpp"
 #include "model/properties.hpp"
-#include "platform/terminal.hpp"
 #include "support/text.hpp"
 #include "time/nesting.hpp"
 
@@ -82,7 +80,7 @@ void add_identity(csv_row& row, const trace& source, const event& item) {
   row.number(source.runs[item.run].number);
   row.text(source.strings[source.runs[item.run].name]);
   row.text(task_name(source, item.task));
-  row.text(exact_kind_name(item.kind));
+  row.text(traits_of(item.kind).name);
   row.text(label(source, item));
   row.number(item.chain, item.chain >= 0);
   row.number(item.instruction, item.instruction >= 0);
@@ -96,13 +94,13 @@ void add_identity(csv_row& row, const trace& source, const event& item) {
 
 }  // namespace
 
-void write_csv(const timeline& axis, output_file& file) {
+void write_csv(const timeline& axis, output_file& file, observer& watcher) {
   file.write(header);
   csv_row row;
   for (size_t index = 0; index < axis.traces().size(); ++index) {
     const trace& source = axis.traces()[index];
     const nesting tree = nest(axis, index);
-    progress meter("Writing", source.events.size());
+    progress_meter meter(watcher, "Writing", source.events.size());
     for (size_t position = 0; position < source.events.size(); ++position) {
       const event& item = source.events[position];
       const interval time = axis.of(index, position);

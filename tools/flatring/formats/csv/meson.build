@@ -1,4 +1,3 @@
 sources = files(
   'csv.cpp',
-  'export.cpp',
 )

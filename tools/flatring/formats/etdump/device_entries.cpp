@@ -176,7 +176,9 @@ trace read_device_entries(byte_view entries, table_source& tables, etdump_input&
   size_t next = 0;
   for (value_detail& value : result.values) {
     for (tensor& item : value.tensors) {
-      if (item.contents < tensor_contents::overwritten || next == absent.size()) continue;
+      const bool not_found = item.contents == tensor_contents::overwritten ||
+                             item.contents == tensor_contents::unavailable;
+      if (!not_found || next == absent.size()) continue;
       if (absent[next++]) item.contents = tensor_contents::unavailable;
     }
   }

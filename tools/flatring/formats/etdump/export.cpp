@@ -2,9 +2,8 @@
 #include <optional>
 
 #include "formats/etdump/write.hpp"
-#include "formats/export.hpp"
+#include "formats/registry.hpp"
 #include "platform/files.hpp"
-#include "platform/terminal.hpp"
 #include "support/error.hpp"
 #include "support/units.hpp"
 
@@ -68,16 +67,17 @@ void export_etdump(const export_request& request) {
   if (tensors) tensors->commit();
   dump.commit();
 
-  for (const std::string& change : tables.changes) note(change);
+  for (const std::string& change : tables.changes) request.watcher.note(change);
   if (!tables.changes.empty()) {
-    note(
+    request.watcher.note(
         "These changes are for the Inspector: flatring reads the file as recorded, and --exact "
         "makes none.");
   }
   const std::string rate =
       tables.clock_hz == 0 ? "" : fmt::format(" ({} Hz)", grouped(tables.clock_hz));
-  note(fmt::format("Inspector options{}: --etdump_path {}{} {}", rate, request.output.string(),
-                   tensor_option, time_scale_options(tables.clock_hz)));
+  request.watcher.note(fmt::format("Inspector options{}: --etdump_path {}{} {}", rate,
+                                   request.output.string(), tensor_option,
+                                   time_scale_options(tables.clock_hz)));
 }
 
 }  // namespace flatring::host

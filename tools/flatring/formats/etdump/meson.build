@@ -5,6 +5,7 @@ sources = files(
   'inspector_values.cpp',
   'packing.cpp',
   'read.cpp',
+  'search.cpp',
   'shown_tables.cpp',
   'supplement.cpp',
   'wraps.cpp',

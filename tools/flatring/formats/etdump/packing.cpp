@@ -5,7 +5,7 @@
 #include <bit>
 #include <concepts>
 
-#include "model/fields.hpp"
+#include "formats/etdump/packed_fields.hpp"
 
 namespace flatring::host {
 namespace {
@@ -79,9 +79,9 @@ class packer {
     put_number(list.ids.size());
     for (string_id& id : list.ids) (*this)(packed::name{id});
   }
-  void put(packed::names<std::map<uint32_t, string_id>>& table) {
-    put_number(table.ids.size());
-    for (auto& [key, id] : table.ids) (*this)(key, packed::name{id});
+  void put(packed::names<std::map<uint32_t, string_id>>& map) {
+    put_number(map.ids.size());
+    for (auto& [key, id] : map.ids) (*this)(key, packed::name{id});
   }
 
   template <class T>
@@ -90,9 +90,9 @@ class packer {
     for (T& item : list) put(item);
   }
   template <class T>
-  void put(std::map<uint32_t, T>& table) {
-    put_number(table.size());
-    for (auto& [key, item] : table) (*this)(key, item);
+  void put(std::map<uint32_t, T>& map) {
+    put_number(map.size());
+    for (auto& [key, item] : map) (*this)(key, item);
   }
   template <class T>
   void put(std::optional<T>& item) {
@@ -172,9 +172,9 @@ class unpacker {
     list.ids.resize(take_count(sizeof(string_id)));
     for (string_id& id : list.ids) id = context_.name(take_number());
   }
-  void take(packed::names<std::map<uint32_t, string_id>>& table) {
+  void take(packed::names<std::map<uint32_t, string_id>>& map) {
     for (size_t count = take_count(0); count != 0; --count) {
-      string_id& id = table.ids[static_cast<uint32_t>(take_number())];
+      string_id& id = map.ids[static_cast<uint32_t>(take_number())];
       id = context_.name(take_number());
     }
   }
@@ -185,9 +185,9 @@ class unpacker {
     for (T& item : list) take(item);
   }
   template <class T>
-  void take(std::map<uint32_t, T>& table) {
+  void take(std::map<uint32_t, T>& map) {
     for (size_t count = take_count(sizeof(T)); count != 0; --count) {
-      take(table[static_cast<uint32_t>(take_number())]);
+      take(map[static_cast<uint32_t>(take_number())]);
     }
   }
   template <class T>
@@ -206,22 +206,6 @@ class unpacker {
   unpacking_context& context_;
 };
 
-// Calls visit(details, required) with the vector that an event of that kind indexes.
-void visit_details(trace& source, event_kind kind, auto visit) {
-  switch (kind) {
-    case event_kind::span:
-    case event_kind::instant: return visit(source.annotations, false);
-    case event_kind::delegate: return visit(source.delegates, true);
-    case event_kind::open_span: return visit(source.delegates, false);
-    case event_kind::dispatch: return visit(source.dispatches, true);
-    case event_kind::copy: return visit(source.copies, true);
-    case event_kind::allocation:
-    case event_kind::deallocation: return visit(source.allocations, true);
-    case event_kind::value: return visit(source.values, true);
-    case event_kind::counter: return visit(source.samples, true);
-  }
-}
-
 }  // namespace
 
 byte_buffer pack_description(const trace& source, packing_context& context) {
@@ -233,10 +217,7 @@ byte_buffer pack_description(const trace& source, packing_context& context) {
 byte_buffer pack_event(const trace& source, const event& item, packing_context& context) {
   packer out(context);
   out(event(item), item.detail != no_detail);
-  if (item.detail != no_detail) {
-    visit_details(const_cast<trace&>(source), item.kind,
-                  [&](auto& details, bool /*required*/) { out(details[item.detail]); });
-  }
+  visit_detail(source, item, [&]<class Detail>(const Detail& it) { out(const_cast<Detail&>(it)); });
   return std::move(out.bytes);
 }
 
@@ -253,13 +234,14 @@ void unpack_event(byte_view bytes, unpacking_context& context, trace& target) {
   bool has_detail = false;
   in(item, has_detail);
   in.require(item.run < target.runs.size());
-  visit_details(target, item.kind, [&]<class Detail>(std::vector<Detail>& details, bool required) {
-    in.require(has_detail || !required);
-    if (!has_detail) return target.events.push_back(item);
-    Detail content;
-    in(content);
-    target.add(item, details, std::move(content));
-  });
+  visit_row(item.kind,
+            [&]<class Detail>(kind_traits kind, std::vector<Detail> event_details::*details) {
+              in.require(has_detail || !kind.needs_detail);
+              if (!has_detail) return target.events.push_back(item);
+              Detail content;
+              in(content);
+              target.add(item, target.*details, std::move(content));
+            });
 }
 
 }  // namespace flatring::host

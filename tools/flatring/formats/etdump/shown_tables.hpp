@@ -31,7 +31,7 @@ struct shown_run {
 };
 
 struct shown_tables {
-  string_table strings;
+  string_pool strings;
   std::vector<shown_run> runs;
   std::deque<value_detail> mended_values;
   uint64_t clock_hz = 0;             // of the times shown; 0 is unknown

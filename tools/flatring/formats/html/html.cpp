@@ -38,7 +38,7 @@ std::string stored_as(const tensor_row& row) {
 
 class report_data {
  public:
-  explicit report_data(const timeline& axis) : summary_(summarize(axis)) {
+  report_data(const timeline& axis, observer& watcher) : summary_(summarize(axis, watcher)) {
     json_.object([&] {
       json_.field("title", title_of(axis.traces()));
       write_totals();
@@ -198,7 +198,7 @@ std::string without_markup(std::string_view json) {
 
 }  // namespace
 
-void write_html(const timeline& axis, output_file& file) {
+void write_html(const timeline& axis, output_file& file, observer& watcher) {
   std::string_view page = report_assets::page;
   const auto write_up_to = [&](std::string_view marker) {
     const size_t found = page.find(marker);
@@ -208,7 +208,7 @@ void write_html(const timeline& axis, output_file& file) {
   write_up_to("{{style}}");
   file.write(report_assets::style);
   write_up_to("{{data}}");
-  file.write(without_markup(report_data(axis).text()));
+  file.write(without_markup(report_data(axis, watcher).text()));
   write_up_to("{{scripts}}");
   for (const std::string_view script : report_assets::scripts) file.write(script);
   file.write(page);

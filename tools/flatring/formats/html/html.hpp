@@ -5,10 +5,11 @@
 #pragma once
 
 #include "platform/files.hpp"
+#include "support/observer.hpp"
 #include "time/timeline.hpp"
 
 namespace flatring::host {
 
-void write_html(const timeline& axis, output_file& file);
+void write_html(const timeline& axis, output_file& file, observer& watcher);
 
 }  // namespace flatring::host

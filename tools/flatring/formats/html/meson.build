@@ -1,5 +1,4 @@
 sources = files(
-  'export.cpp',
   'html.cpp',
   'timeline_data.cpp',
 )

@@ -265,7 +265,7 @@ class timeline_writer {
   size_t omitted_rows_ = 0;
   size_t shown_cores_ = 0;
   size_t plots_ = 0;
-  string_table names_;
+  string_pool names_;
   std::map<std::string, string_id> name_ids_;
 };
 

@@ -11,48 +11,63 @@ namespace flatring::host {
 using detail::frame_header;
 using detail::frame_type;
 
-std::optional<frame> frame_scanner::next() {
+void frame_decoder::feed(byte_view bytes, const consumer& output) {
+  if (held_.empty()) return scan(bytes, false, output);
+  held_.insert(held_.end(), bytes.begin(), bytes.end());
+  scan(held_, false, output);
+}
+
+void frame_decoder::finish(const consumer& output) { scan(held_, true, output); }
+
+// Hands over the frames in `bytes`, which begin at held_at_, and holds what may begin another.
+void frame_decoder::scan(byte_view bytes, bool at_end, const consumer& output) {
   const std::string_view marker = as_text(detail::frame_marker);
-  const std::string_view text = as_text(bytes_);
-  for (size_t at = text.find(marker, position_); at != std::string_view::npos;
-       at = text.find(marker, at + 1)) {
-    const byte_view rest = bytes_.subspan(at);
+  const std::string_view text = as_text(bytes);
+  size_t unfinished = bytes.size();
+  for (size_t at = text.find(marker[0]); at < bytes.size(); at = text.find(marker[0], at + 1)) {
+    const byte_view rest = bytes.subspan(at);
+    if (!marker.starts_with(text.substr(at, marker.size()))) continue;
     const auto header =
         rest.size() >= sizeof(frame_header) ? load<frame_header>(rest) : frame_header{};
     if (header.payload_bytes > detail::max_frame_payload) continue;
     const size_t checked = sizeof header + header.payload_bytes;
     if (rest.size() < checked + detail::frame_crc_bytes) {
-      unfinished_ = std::min(unfinished_, at);
+      unfinished = std::min(unfinished, at);
+      // What follows may be this frame's payload, even where it looks like a frame.
+      if (!at_end) break;
     } else if (crc32_of(rest.first(checked)) == load<uint32_t>(rest, checked)) {
-      position_ = at + checked + detail::frame_crc_bytes;
-      unfinished_ = bytes_.size();
-      return frame{header, at, rest.subspan(sizeof header, header.payload_bytes)};
+      const frame item{header, held_at_ + at, rest.subspan(sizeof header, header.payload_bytes)};
+      frame_context context = follow(item);
+      context.in_place = held_.empty();
+      output(item, context);
+      at += checked + detail::frame_crc_bytes - 1;
+      unfinished = bytes.size();
     }
   }
-  for (size_t length = 1; length != marker.size(); ++length) {
-    if (text.substr(position_).ends_with(marker.substr(0, length))) {
-      unfinished_ = std::min(unfinished_, text.size() - length);
-    }
+  held_at_ += unfinished;
+  if (held_.empty()) {
+    held_.assign(bytes.begin() + static_cast<ptrdiff_t>(unfinished), bytes.end());
+  } else {
+    held_.erase(held_.begin(), held_.begin() + static_cast<ptrdiff_t>(unfinished));
   }
-  position_ = bytes_.size();
-  return std::nullopt;
 }
 
-frame_order::verdict frame_order::judge(const frame& item) const {
-  if (!sequence_) return verdict::continues;
-  const auto step = static_cast<int32_t>(item.header.sequence - *sequence_);
-  if (step == 0) return verdict::repeats;
+// Two boots that keep the same time have the same id, but numbers never go back within one.
+frame_context frame_decoder::follow(const frame& item) {
+  const auto [entry, is_new] = latest_.try_emplace(item.header.stream);
+  numbering& last = entry->second;
+  const auto step = static_cast<int32_t>(item.header.sequence - last.sequence);
+  if (!is_new && step == 0) return {.stream = last.stream, .repeats = true};
+
   const auto page = page_header_of(item);
-  const bool events_go_back = step > 1 && page && first_event_ &&
-                              static_cast<int32_t>(page->first_event - *first_event_) < 0;
-  return step < 0 || events_go_back ? verdict::other_boot : verdict::continues;
-}
-
-uint32_t frame_order::accept(const frame& item) {
-  const uint32_t expected = sequence_ ? *sequence_ + 1 : 0;
-  sequence_ = item.header.sequence;
-  if (const auto page = page_header_of(item)) first_event_ = page->first_event;
-  return item.header.sequence - expected;
+  const bool events_go_back = step > 1 && page && last.first_event &&
+                              static_cast<int32_t>(page->first_event - *last.first_event) < 0;
+  const bool begins = is_new || step < 0 || events_go_back;
+  const uint32_t missing = item.header.sequence - (begins ? 0 : last.sequence + 1);
+  if (begins) last = {streams_++, 0, std::nullopt};
+  last.sequence = item.header.sequence;
+  if (page) last.first_event = page->first_event;
+  return {.stream = last.stream, .begins = begins, .missing = missing};
 }
 
 namespace {

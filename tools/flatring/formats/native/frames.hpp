@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: MIT
 //
-// Finds the frames of a stream among other bytes, and tells which of them belong together.
+// The one decoder of frames, for files and live links alike. It is fed bytes as they come, finds
+// the frames among them, and tells which belong together. How the bytes are cut changes nothing.
 #pragma once
 
 #include <cstdint>
 #include <flatring/format/frames.hpp>
+#include <functional>
 #include <optional>
+#include <unordered_map>
 
 #include "support/bytes.hpp"
 
@@ -14,43 +17,50 @@ namespace flatring::host {
 // A frame whose CRC holds. It may be of any version and type.
 struct frame {
   detail::frame_header header;
-  uint64_t offset;
+  uint64_t offset;  // counted from the first byte that was fed
   byte_view payload;
 
   uint64_t end() const { return offset + sizeof header + payload.size() + detail::frame_crc_bytes; }
 };
 
-// Linear in the bytes, whatever they are, since a frame's length is limited.
-class frame_scanner {
- public:
-  explicit frame_scanner(byte_view bytes) : bytes_(bytes), unfinished_(bytes.size()) {}
-
-  std::optional<frame> next();
-
-  // Once next() has returned nothing: where a frame begins that more bytes might complete, or else
-  // the end.
-  size_t unfinished() const { return unfinished_; }
-
- private:
-  byte_view bytes_;
-  size_t position_ = 0;
-  size_t unfinished_;
+// How a frame relates to those before it.
+struct frame_context {
+  size_t stream = 0;      // one for each tracer and boot, counted from 0 as they first appear
+  bool begins = false;    // it is the first of its stream to come
+  bool repeats = false;   // it has the number of the one before
+  uint32_t missing = 0;   // frames of its stream that should have come just before it
+  bool in_place = false;  // its payload lies in the caller's bytes; otherwise it lasts for the call
 };
 
-// Follows the frames that have one stream id.
-class frame_order {
+// Linear in the bytes, whatever they are, since a frame's length is limited.
+class frame_decoder {
  public:
-  enum class verdict : uint8_t { continues, repeats, other_boot };
+  using consumer = std::function<void(const frame&, const frame_context&)>;
 
-  // Two boots that keep the same time have the same id, but numbers never go back within one.
-  verdict judge(const frame& item) const;
+  void feed(byte_view bytes, const consumer& output);
 
-  // Returns how many frames are missing before this one.
-  uint32_t accept(const frame& item);
+  // Ends the input. Frames may have waited behind bytes that only began like one.
+  void finish(const consumer& output);
+
+  uint64_t fed() const { return held_at_ + held_.size(); }
+
+  // Where a frame begins that is not whole yet, or else fed().
+  uint64_t settled() const { return held_at_; }
 
  private:
-  std::optional<uint32_t> sequence_;
-  std::optional<uint32_t> first_event_;  // of the last page
+  struct numbering {
+    size_t stream = 0;
+    uint32_t sequence = 0;
+    std::optional<uint32_t> first_event;  // of the last page
+  };
+
+  void scan(byte_view bytes, bool at_end, const consumer& output);
+  frame_context follow(const frame& item);
+
+  byte_buffer held_;
+  uint64_t held_at_ = 0;
+  std::unordered_map<uint32_t, numbering> latest_;  // by stream id
+  size_t streams_ = 0;
 };
 
 // The header of a frame's page, if it holds one.

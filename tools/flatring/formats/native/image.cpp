@@ -145,11 +145,7 @@ std::vector<image_location> find_images(byte_view bytes) {
        at = text.find(magic, at + 1)) {
     const auto header = load<image_header>(bytes, at);
     if (!detail::is_sound(header) || is_copy_in_etdump(bytes, at)) continue;
-    const size_t id_bytes = std::min<size_t>(header.build_id_bytes, detail::max_build_id_bytes);
-    found.push_back({at,
-                     detail::image_bytes(header),
-                     header.address,
-                     {header.build_id, header.build_id + id_bytes}});
+    found.push_back({at, detail::image_bytes(header), header.address, build_id_of(header)});
   }
   return found;
 }

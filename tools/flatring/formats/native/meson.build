@@ -5,7 +5,8 @@ sources = files(
   'record_lookup.cpp',
   'record_names.cpp',
   'records.cpp',
+  'search.cpp',
   'stream.cpp',
-  'stream_search.cpp',
+  'stream_sorter.cpp',
   'stream_tally.cpp',
 )

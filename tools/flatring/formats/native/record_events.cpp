@@ -15,23 +15,6 @@ using detail::value_type;
 
 uint32_t extra(byte_view record) { return detail::extra_of(load<uint32_t>(record)); }
 
-// A later version may make a record longer, never shorter. 0 for a kind that is no known event.
-size_t least_bytes(record_kind kind) {
-  switch (kind) {
-    case record_kind::allocation:
-    case record_kind::instant:
-    case record_kind::value: return detail::slot_bytes;
-    case record_kind::long_span:
-    case record_kind::delegate_span: return sizeof(detail::long_span);
-    case record_kind::region: return sizeof(detail::region_record);
-    case record_kind::dispatch: return sizeof(detail::dispatch_record);
-    case record_kind::copy: return sizeof(detail::copy_record);
-    case record_kind::memory: return sizeof(detail::memory_record);
-    case record_kind::counter: return sizeof(detail::counter_record);
-    default: return 0;
-  }
-}
-
 double real_of(value_type type, uint64_t bits) {
   return type == value_type::float32 ? std::bit_cast<float>(static_cast<uint32_t>(bits))
                                      : std::bit_cast<double>(bits);
@@ -54,40 +37,57 @@ std::optional<uint64_t> lay_out_rows(tensor& result) {
 }  // namespace
 
 event_decoder::outcome event_decoder::add(event item, byte_view record) {
-  const record_kind kind = detail::kind_of(load<uint32_t>(record));
-  if (least_bytes(kind) == 0) return outcome::unknown_kind;
-  if (record.size() < least_bytes(kind)) return outcome::malformed;
-  switch (kind) {
-    case record_kind::long_span:
-      take_span(item, record, event_kind::span);
-      target_.events.push_back(item);
-      break;
-    case record_kind::delegate_span:
-      return add_delegate_span(item, record) ? outcome::added : outcome::malformed;
-    case record_kind::value: return add_value(item, record) ? outcome::added : outcome::malformed;
-    case record_kind::allocation: {
-      const auto stored = load<detail::allocation_record>(record);
-      item.kind = event_kind::allocation;
-      item.name = name(stored.allocator_name);
-      target_.add(item, target_.allocations,
-                  {static_cast<int32_t>(extra(record)), 0, stored.size, {}});
-      break;
-    }
-    case record_kind::instant: {
-      const auto stored = load<detail::instant_record>(record);
-      item.kind = event_kind::instant;
-      item.name = name(stored.name);
-      item.instruction = stored.instruction;
-      target_.events.push_back(item);
-      break;
-    }
-    case record_kind::region: add_region(item, record); break;
-    case record_kind::dispatch: add_dispatch(item, record); break;
-    case record_kind::copy: add_copy(item, record); break;
-    case record_kind::memory: add_memory(item, record); break;
-    default: add_counter(item, record); break;
+  // A later version may make a record longer, never shorter.
+  const auto read = [&](size_t least_bytes, bool (event_decoder::*add_kind)(event, byte_view)) {
+    const bool sound = record.size() >= least_bytes && (this->*add_kind)(item, record);
+    return sound ? outcome::added : outcome::malformed;
+  };
+  using self = event_decoder;
+  using namespace detail;
+  switch (kind_of(load<uint32_t>(record))) {
+    case record_kind::long_span: return read(sizeof(long_span), &self::add_long_span);
+    case record_kind::delegate_span: return read(sizeof(long_span), &self::add_delegate_span);
+    case record_kind::value: return read(slot_bytes, &self::add_value);
+    case record_kind::allocation: return read(slot_bytes, &self::add_allocation);
+    case record_kind::instant: return read(slot_bytes, &self::add_instant);
+    case record_kind::region: return read(sizeof(region_record), &self::add_region);
+    case record_kind::dispatch: return read(sizeof(dispatch_record), &self::add_dispatch);
+    case record_kind::copy: return read(sizeof(copy_record), &self::add_copy);
+    case record_kind::memory: return read(sizeof(memory_record), &self::add_memory);
+    case record_kind::counter: return read(sizeof(counter_record), &self::add_counter);
+    // These are no events; record_reader follows them.
+    case record_kind::run:
+    case record_kind::context:
+    case record_kind::time:
+    case record_kind::allocator:
+    case record_kind::open_span:
+    case record_kind::clock_change:
+    case record_kind::sync: break;
   }
-  return outcome::added;
+  return outcome::unknown_kind;
+}
+
+bool event_decoder::add_long_span(event item, byte_view record) {
+  take_span(item, record, event_kind::span);
+  target_.events.push_back(item);
+  return true;
+}
+
+bool event_decoder::add_allocation(event item, byte_view record) {
+  const auto stored = load<detail::allocation_record>(record);
+  item.kind = event_kind::allocation;
+  item.name = name(stored.allocator_name);
+  target_.add(item, target_.allocations, {static_cast<int32_t>(extra(record)), 0, stored.size, {}});
+  return true;
+}
+
+bool event_decoder::add_instant(event item, byte_view record) {
+  const auto stored = load<detail::instant_record>(record);
+  item.kind = event_kind::instant;
+  item.name = name(stored.name);
+  item.instruction = stored.instruction;
+  target_.events.push_back(item);
+  return true;
 }
 
 void event_decoder::take_span(event& item, byte_view record, event_kind kind) {
@@ -220,7 +220,7 @@ counter_sample event_decoder::sample_at(byte_view record, size_t offset) {
   return sample;
 }
 
-void event_decoder::add_region(event item, byte_view record) {
+bool event_decoder::add_region(event item, byte_view record) {
   const auto stored = load<detail::region_record>(record);
   const bool instant = (extra(record) & detail::region_is_instant) != 0;
   take_span(item, record, instant ? event_kind::instant : event_kind::span);
@@ -228,12 +228,15 @@ void event_decoder::add_region(event item, byte_view record) {
   for (size_t offset = sizeof stored; offset != record.size(); offset += detail::slot_bytes) {
     notes.arguments.push_back(argument_at(record, offset));
   }
-  if (notes.category == 0 && notes.correlation == 0 && notes.arguments.empty())
-    return target_.events.push_back(item);
-  target_.add(item, target_.annotations, std::move(notes));
+  if (notes.category == 0 && notes.correlation == 0 && notes.arguments.empty()) {
+    target_.events.push_back(item);
+  } else {
+    target_.add(item, target_.annotations, std::move(notes));
+  }
+  return true;
 }
 
-void event_decoder::add_dispatch(event item, byte_view record) {
+bool event_decoder::add_dispatch(event item, byte_view record) {
   const auto stored = load<detail::dispatch_record>(record);
   take_span(item, record, event_kind::dispatch);
   const auto symbol = kernels_.find(item.name);
@@ -249,17 +252,19 @@ void event_decoder::add_dispatch(event item, byte_view record) {
     work.counters.push_back(sample_at(record, offset));
   }
   target_.add(item, target_.dispatches, std::move(work));
+  return true;
 }
 
-void event_decoder::add_copy(event item, byte_view record) {
+bool event_decoder::add_copy(event item, byte_view record) {
   const auto stored = load<detail::copy_record>(record);
   take_span(item, record, event_kind::copy);
   target_.add(item, target_.copies,
               {stored.source_agent, stored.destination_agent, stored.queue, stored.stream,
                stored.source_address, stored.destination_address, stored.size, stored.correlation});
+  return true;
 }
 
-void event_decoder::add_memory(event item, byte_view record) {
+bool event_decoder::add_memory(event item, byte_view record) {
   const auto stored = load<detail::memory_record>(record);
   const bool is_free = (stored.flags & detail::memory_record::is_free) != 0;
   item.kind = is_free ? event_kind::deallocation : event_kind::allocation;
@@ -269,9 +274,10 @@ void event_decoder::add_memory(event item, byte_view record) {
   allocation_detail block{static_cast<int32_t>(extra(record)), stored.agent, stored.size, {}};
   if ((stored.flags & detail::memory_record::has_address) != 0) block.address = stored.address;
   target_.add(item, target_.allocations, block);
+  return true;
 }
 
-void event_decoder::add_counter(event item, byte_view record) {
+bool event_decoder::add_counter(event item, byte_view record) {
   const auto stored = load<detail::counter_record>(record);
   counter_sample sample = sample_at(record, offsetof(detail::counter_record, sample));
   sample.track = track_id(name(stored.track), item.task);
@@ -280,6 +286,7 @@ void event_decoder::add_counter(event item, byte_view record) {
   item.start = item.end = stored.time;
   item.given_times = (extra(record) & detail::given_times) != 0;
   target_.add(item, target_.samples, sample);
+  return true;
 }
 
 }  // namespace flatring::host

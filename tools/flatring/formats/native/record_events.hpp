@@ -62,14 +62,18 @@ class event_decoder {
   counter_sample sample_at(byte_view record, size_t offset);
 
   void take_span(event& item, byte_view record, event_kind kind);
+  // Each returns false, and adds nothing, where the record is malformed.
+  bool add_long_span(event item, byte_view record);
+  bool add_allocation(event item, byte_view record);
+  bool add_instant(event item, byte_view record);
   bool add_delegate_span(event item, byte_view record);
   bool add_value(event item, byte_view record);
   std::optional<tensor> tensor_of(byte_view descriptor) const;
-  void add_region(event item, byte_view record);
-  void add_dispatch(event item, byte_view record);
-  void add_copy(event item, byte_view record);
-  void add_memory(event item, byte_view record);
-  void add_counter(event item, byte_view record);
+  bool add_region(event item, byte_view record);
+  bool add_dispatch(event item, byte_view record);
+  bool add_copy(event item, byte_view record);
+  bool add_memory(event item, byte_view record);
+  bool add_counter(event item, byte_view record);
 
   trace& target_;
   record_sources sources_;

@@ -25,8 +25,8 @@ record_sources checked(trace& target, const detail::image_header& header, record
     throw error("it has trace format {}, and this flatring reads {}; update the tool",
                 header.layout.version, detail::format_version);
   }
-  const size_t id_bytes = std::min<size_t>(header.build_id_bytes, detail::max_build_id_bytes);
-  target.build_id.assign(header.build_id, header.build_id + id_bytes);
+  target.build_id = build_id_of(header);
+  const size_t id_bytes = target.build_id.size();
   if (sources.firmware == nullptr) return sources;
   const byte_view other = sources.firmware->build_id;
   if (id_bytes == 0 || other.empty()) {

@@ -4,6 +4,7 @@
 // It rebuilds runs and times, and finds the gaps from the numbers in the pages' headers.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <flatring/format/image.hpp>
 #include <map>
@@ -14,6 +15,11 @@
 #include "model/trace.hpp"
 
 namespace flatring::host {
+
+inline byte_buffer build_id_of(const detail::image_header& header) {
+  const size_t size = std::min<size_t>(header.build_id_bytes, detail::max_build_id_bytes);
+  return {header.build_id, header.build_id + size};
+}
 
 class record_reader {
  public:

@@ -17,13 +17,13 @@ using detail::frame_type;
 using detail::image_header;
 
 // The tensor ring's bytes as they were sent, found by their position in that ring.
-class tensor_pieces {
+class tensor_chunks {
  public:
   void add(byte_view payload) {
     const byte_view bytes = payload.subspan(sizeof(detail::ring_position));
     const uint64_t start = key_of(load<detail::ring_position>(payload));
-    if (bytes.empty() || (!pieces_.empty() && start < pieces_.back().end)) return;
-    pieces_.push_back({start + bytes.size(), bytes});
+    if (bytes.empty() || (!chunks_.empty() && start < chunks_.back().end)) return;
+    chunks_.push_back({start + bytes.size(), bytes});
     unread_ += bytes.size();
   }
 
@@ -32,10 +32,10 @@ class tensor_pieces {
     if ((tensor.flags & detail::tensor_descriptor::stored) == 0) return std::nullopt;
     uint64_t at = key_of(tensor.position);
     joined_.clear();
-    for (auto piece = std::ranges::upper_bound(pieces_, at, {}, &sent_piece::end);
-         joined_.size() != tensor.bytes; ++piece) {
-      if (piece == pieces_.end() || piece->end - at > piece->bytes.size()) return std::nullopt;
-      const byte_view rest = piece->bytes.last(piece->end - at);
+    for (auto chunk = std::ranges::upper_bound(chunks_, at, {}, &sent_chunk::end);
+         joined_.size() != tensor.bytes; ++chunk) {
+      if (chunk == chunks_.end() || chunk->end - at > chunk->bytes.size()) return std::nullopt;
+      const byte_view rest = chunk->bytes.last(chunk->end - at);
       const size_t size = std::min<size_t>(rest.size(), tensor.bytes - joined_.size());
       // Tensors never overlap, so together they are no larger than what was sent.
       if (size > unread_) return std::nullopt;
@@ -47,7 +47,7 @@ class tensor_pieces {
   }
 
  private:
-  struct sent_piece {
+  struct sent_chunk {
     uint64_t end;
     byte_view bytes;
   };
@@ -56,7 +56,7 @@ class tensor_pieces {
     return uint64_t{position.lap} << 32 | position.offset;
   }
 
-  std::vector<sent_piece> pieces_;
+  std::vector<sent_chunk> chunks_;
   byte_buffer joined_;
   uint64_t unread_ = 0;
 };
@@ -65,7 +65,7 @@ class tensor_pieces {
 struct stream_contents {
   std::optional<image_header> status;  // the last
   record_names names;
-  tensor_pieces tensors;
+  tensor_chunks tensors;
   byte_buffer tables;       // every entry that was sent
   size_t final_tables = 0;  // from here on: the latest round, if no page has followed it
   uint64_t slots = 0;

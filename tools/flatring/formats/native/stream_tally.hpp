@@ -4,7 +4,7 @@
 #pragma once
 
 #include <cstdint>
-#include <unordered_map>
+#include <vector>
 
 #include "formats/native/frames.hpp"
 
@@ -20,24 +20,18 @@ struct stream_counts {
 
 class stream_tally {
  public:
-  // Adds to `counts`. Returns the bytes that are now settled, valid until the next call: all that
-  // have come, but for a frame that is not yet whole.
-  byte_view add(byte_view bytes, stream_counts& counts);
+  explicit stream_tally(stream_counts& counts) : counts_(counts) {}
 
-  // The bytes that are not yet settled.
-  byte_view unfinished() const { return byte_view(buffer_).subspan(settled_); }
+  void feed(byte_view bytes) { decoder_.feed(bytes, std::bind_front(&stream_tally::add, this)); }
+  void finish() { decoder_.finish(std::bind_front(&stream_tally::add, this)); }
+  uint64_t settled() const { return decoder_.settled(); }
 
  private:
-  struct progress {
-    frame_order order;
-    std::optional<uint32_t> next_event;
-  };
+  void add(const frame& item, const frame_context& context);
 
-  void count(const frame& item, stream_counts& counts);
-
-  byte_buffer buffer_;
-  size_t settled_ = 0;
-  std::unordered_map<uint32_t, progress> streams_;
+  stream_counts& counts_;
+  frame_decoder decoder_;
+  std::vector<std::optional<uint32_t>> next_event_;  // by stream
 };
 
 }  // namespace flatring::host

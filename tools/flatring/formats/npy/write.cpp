@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "formats/npy/write.hpp"
+//
+// Writes a folder of NumPy arrays, one for each tensor, and an index of them all. File names are
+// made of numbers and fixed words, and of a delegate id's ASCII letters and digits.
 
 #include <fmt/core.h>
 
@@ -7,11 +9,12 @@
 #include <map>
 
 #include "formats/npy/numpy_types.hpp"
+#include "formats/registry.hpp"
 #include "model/elements.hpp"
 #include "model/tensor_fields.hpp"
 #include "platform/files.hpp"
-#include "platform/terminal.hpp"
 #include "support/error.hpp"
+#include "support/observer.hpp"
 
 namespace flatring::host {
 namespace {
@@ -110,10 +113,9 @@ void describe(json_writer& json, const logged_tensor& item) {
   if (content.digest) json.key("digest").object([&] { describe_digest(json, *content.digest); });
 }
 
-}  // namespace
-
+// Returns the number of arrays: a tensor without its elements is only in the index.
 size_t write_npy_folder(const std::vector<logged_tensor>& tensors,
-                        const std::filesystem::path& folder) {
+                        const std::filesystem::path& folder, observer& watcher) {
   std::error_code failure;
   std::filesystem::create_directories(folder, failure);
   if (failure) {
@@ -126,7 +128,7 @@ size_t write_npy_folder(const std::vector<logged_tensor>& tensors,
   std::map<std::string, size_t> uses;
   size_t arrays = 0;
   json_writer json;
-  progress meter("Writing", tensors.size());
+  progress_meter meter(watcher, "Writing", tensors.size());
   for (size_t number = 0; number < tensors.size(); ++number) {
     const logged_tensor& item = tensors[number];
     json.clear();
@@ -149,6 +151,27 @@ size_t write_npy_folder(const std::vector<logged_tensor>& tensors,
   index.write("\n]}\n");
   index.commit();
   return arrays;
+}
+
+}  // namespace
+
+void export_npy(const export_request& request) {
+  if (request.output == "-") throw error("-o -: NumPy arrays go into a folder; give its name");
+  const auto has_tensors = [](const trace& source) { return !list_tensors(source).empty(); };
+  if (std::ranges::none_of(request.traces, has_tensors)) {
+    throw error("{}: it holds no tensors; log them with log_tensor()", request.traces[0].source);
+  }
+  for (size_t index = 0; index < request.traces.size(); ++index) {
+    const std::vector<logged_tensor> tensors = list_tensors(request.traces[index]);
+    if (tensors.empty()) continue;
+    std::filesystem::path folder = request.output;
+    if (request.traces.size() > 1) folder /= fmt::format("trace{}", index + 1);
+    const size_t arrays = write_npy_folder(tensors, folder, request.watcher);
+    if (arrays == tensors.size()) continue;
+    request.watcher.warn(
+        fmt::format("{}: {} of {} tensors have no elements, and are only listed in index.json.",
+                    request.traces[index].source, tensors.size() - arrays, tensors.size()));
+  }
 }
 
 }  // namespace flatring::host

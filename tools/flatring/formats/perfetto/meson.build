@@ -1,5 +1,4 @@
 sources = files(
-  'export.cpp',
   'packets.cpp',
   'perfetto.cpp',
 )

@@ -7,7 +7,6 @@
 #include <set>
 
 #include "formats/perfetto/packets.hpp"
-#include "platform/terminal.hpp"
 
 namespace flatring::host {
 namespace {
@@ -27,7 +26,8 @@ void make_names_unique(std::vector<property>& arguments) {
 
 class perfetto_writer {
  public:
-  perfetto_writer(const timeline& axis, output_file& file) : axis_(axis), packets_(file) {}
+  perfetto_writer(const timeline& axis, output_file& file, observer& watcher)
+      : axis_(axis), watcher_(watcher), packets_(file) {}
 
   void write() {
     for (index_ = 0; index_ < axis_.traces().size(); ++index_) {
@@ -66,7 +66,7 @@ class perfetto_writer {
         packets_.end(tracks[lane], stack.back()->end);
       }
     };
-    progress meter("Writing", layout.slices.size());
+    progress_meter meter(watcher_, "Writing", layout.slices.size());
     for (const slice& item : layout.slices) {
       finish_down_to(item.lane, item.depth);
       if (item.start == item.end && source().events[item.position].kind != event_kind::open_span) {
@@ -121,6 +121,7 @@ class perfetto_writer {
   }
 
   const timeline& axis_;
+  observer& watcher_;
   perfetto::packet_stream packets_;
   size_t index_ = 0;  // of the trace being written
   std::map<std::pair<size_t, uint64_t>, uint64_t> flows_;
@@ -128,8 +129,12 @@ class perfetto_writer {
 
 }  // namespace
 
-void write_perfetto(const timeline& axis, output_file& file) {
-  perfetto_writer(axis, file).write();
+void write_perfetto(const timeline& axis, output_file& file, observer& watcher) {
+  if (axis.unit() == time_unit::ticks) {
+    watcher.warn(
+        "The clock rate is not known, so Perfetto shows each tick as 1 ns; add --clock-hz.");
+  }
+  perfetto_writer(axis, file, watcher).write();
 }
 
 }  // namespace flatring::host

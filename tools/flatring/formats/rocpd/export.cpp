@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <algorithm>
 
-#include "formats/export.hpp"
+#include "formats/registry.hpp"
 #include "formats/rocpd/write.hpp"
 #include "platform/files.hpp"
-#include "platform/terminal.hpp"
 #include "support/error.hpp"
 
 namespace flatring::host {
@@ -38,15 +37,15 @@ void export_rocpd(const export_request& request) {
   const std::filesystem::path& unfinished = file.temporary_path();
   try {
     sql::database target = sql::database::create(unfinished);
-    write_rocpd(target, axis, 0, request.traces.size());
+    write_rocpd(target, axis, 0, request.traces.size(), request.watcher);
   } catch (const error& problem) {
     throw error("{}: cannot write it: {}; check the free space", request.output.string(),
                 problem.what());
   }
   file.commit();
-  for (const std::string& sentence : rocpd_time_warnings(axis)) warn(sentence);
+  request.watcher.warn_of_each(rocpd_time_warnings(axis));
   if (std::ranges::any_of(request.traces, holds_elements))
-    note("The database holds tensors' shapes; for their elements, use --to npy.");
+    request.watcher.note("The database holds tensors' shapes; for their elements, use --to npy.");
 }
 
 }  // namespace flatring::host

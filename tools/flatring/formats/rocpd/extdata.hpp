@@ -21,10 +21,7 @@ namespace flatring::host::rocpd {
 
 inline constexpr uint32_t extdata_version = 1;
 
-// By event_kind, and by agent_kind.
-inline constexpr std::array<std::string_view, 10> event_kind_names = {
-    "span",    "delegate",   "dispatch",     "copy",  "open_span",
-    "instant", "allocation", "deallocation", "value", "counter"};
+// By agent_kind.
 inline constexpr std::array<std::string_view, 4> agent_kind_names = {"cpu", "dsp", "npu", "gpu"};
 
 // By the alternative of argument::value.
@@ -105,7 +102,6 @@ struct trace_extras {
   uint32_t process_id = 0;
   string_id process_name = 0;
   std::vector<core_sync> core_syncs;
-  std::vector<uint64_t> counts;  // by status
   trace_health health;
   std::vector<run> runs;
   std::vector<labelled_instruction> instructions;
@@ -119,7 +115,11 @@ struct process_extras {
 template <class Record, class Wanted>
 concept is = std::same_as<std::remove_const_t<Record>, Wanted>;
 
-// `field(key, member, usual)` stores or loads a member; `field.name()` does so for a string_id.
+// The lists follow model/details.hpp. This one serves each type that has its own.
+template <class Field, class Record>
+requires requires(Field& field, Record& item) { Record::fields(field, item); }
+void fields(Field& field, Record& item) { Record::fields(field, item); }
+
 void fields(auto& field, is<tensor_extras> auto& item) {
   field.always("dtype", item.type);
   field.always("sizes", item.sizes);
@@ -153,6 +153,24 @@ void fields(auto& field, is<event_extras> auto& item) {
   field("tensors", item.tensors);
 }
 
+// True for the details that rocpd has columns for, or event_extras has members for.
+template <class Detail>
+concept has_columns = is<Detail, annotation> || is<Detail, delegate_detail> ||
+    is<Detail, dispatch_detail> || is<Detail, copy_detail> || is<Detail, allocation_detail> ||
+    is<Detail, value_detail> || is<Detail, counter_sample>;
+
+// Any other detail is an object in its event's extdata.
+template <class Detail>
+struct detailed_extras {
+  event_extras common;
+  Detail detail;
+
+  static void fields(auto& field, auto& item) {
+    rocpd::fields(field, item.common);
+    field.always("detail", item.detail);
+  }
+};
+
 void fields(auto& field, is<counter_extras> auto& item) {
   field("real", item.real);
   field("integer", item.integer);
@@ -172,14 +190,6 @@ void fields(auto& field, is<labelled_instruction> auto& item) {
   field("shapes", item.label.shapes);
 }
 
-void fields(auto& field, is<run> auto& item) {
-  field("number", item.number);
-  field.name("name", item.name);
-  field("bundled_input", item.bundled_input, -1);
-  field("partial", item.partial);
-  field.names("allocators", item.allocators);
-}
-
 void fields(auto& field, is<agent_clock> auto& item) {
   field("agent", item.agent);
   field("hz", item.hz);
@@ -189,19 +199,6 @@ void fields(auto& field, is<agent_clock> auto& item) {
 void fields(auto& field, is<core_sync> auto& item) {
   field("id", item.id);
   field("time", item.ticks);
-}
-
-void fields(auto& field, is<gap> auto& item) {
-  field("position", item.position);
-  field("start", item.start);
-  field("end", item.end);
-  field("events", item.events);
-}
-
-void fields(auto& field, is<damage> auto& item) {
-  field("offset", item.offset);
-  field("size", item.size);
-  field("cause", item.cause);
 }
 
 void fields(auto& field, is<trace_extras> auto& item) {
@@ -217,14 +214,7 @@ void fields(auto& field, is<trace_extras> auto& item) {
   field("process_id", item.process_id);
   field.name("process_name", item.process_name);
   field("sync_marks", item.core_syncs);
-  field("status_counts", item.counts);
-  field("lost_in_transit", item.health.lost_in_transit);
-  field("event_ring_bytes", item.health.event_ring_bytes);
-  field("needed_ring_bytes", item.health.needed_ring_bytes);
-  field("tensor_ring_bytes", item.health.tensor_ring_bytes);
-  field("gaps", item.health.gaps);
-  field("damaged", item.health.damaged);
-  field("warnings", item.health.warnings);
+  trace_health::fields(field, item.health);
   field("runs", item.runs);
   field("instructions", item.instructions);
 }

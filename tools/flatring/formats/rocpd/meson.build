@@ -1,5 +1,6 @@
 sources = files(
   'export.cpp',
+  'query.cpp',
   'read.cpp',
   'read_catalog.cpp',
   'read_foreign.cpp',

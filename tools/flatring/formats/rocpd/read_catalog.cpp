@@ -43,8 +43,6 @@ void restore(trace& target, trace_extras stored) {
   target.system.process_id = stored.process_id;
   target.system.process_name = stored.process_name;
   target.health = std::move(stored.health);
-  stored.counts.resize(target.health.counts.size());
-  std::ranges::copy(stored.counts, target.health.counts.begin());
   target.runs = std::move(stored.runs);
   for (labelled_instruction& item : stored.instructions) {
     target.instructions[{item.chain, item.instruction}] = std::move(item.label);

@@ -19,7 +19,7 @@ class extdata_reader {
  public:
   // Names go into `strings`. A string_view in the record lasts until the next call.
   template <class Record>
-  Record decode(std::string_view text, string_table& strings) {
+  Record decode(std::string_view text, string_pool& strings) {
     pool_.Clear();
     rapidjson::Document document(&pool_);
     document.Parse<rapidjson::kParseIterativeFlag | rapidjson::kParseFullPrecisionFlag>(
@@ -88,6 +88,10 @@ class extdata_reader {
       value = std::string_view(json.GetString(), json.GetStringLength());
     } else if constexpr (std::same_as<T, byte_buffer>) {
       take_hex(json, value);
+    } else if constexpr (std::same_as<T, decltype(trace_health::counts)>) {
+      std::vector<uint64_t> counts;  // other versions know more or fewer statuses
+      take(json, counts);
+      std::copy_n(counts.begin(), std::min(counts.size(), value.size()), value.begin());
     } else if constexpr (std::ranges::range<T>) {
       require(json.IsArray());
       for (const rapidjson::Value& item : json.GetArray()) take(item, value.emplace_back());
@@ -102,7 +106,7 @@ class extdata_reader {
   std::vector<uint64_t> space_ = std::vector<uint64_t>(512);  // enough for most rows
   rapidjson::MemoryPoolAllocator<> pool_{space_.data(), space_.size() * sizeof(uint64_t)};
   const rapidjson::Value* object_ = nullptr;
-  string_table* strings_ = nullptr;
+  string_pool* strings_ = nullptr;
   const char* key_ = "";
 };
 

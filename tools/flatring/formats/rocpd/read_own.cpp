@@ -8,7 +8,7 @@
 #include "formats/rocpd/read_catalog.hpp"
 #include "formats/rocpd/read_values.hpp"
 #include "formats/rocpd/schema.hpp"
-#include "platform/terminal.hpp"
+#include "support/observer.hpp"
 
 namespace flatring::host::rocpd {
 namespace {
@@ -40,8 +40,7 @@ value_detail restore_value(event_extras& stored) {
                      {}};
   for (tensor_extras& item : stored.tensors)
     value.tensors.push_back(restore_tensor(std::move(item)));
-  if (value.kind > value_kind::tensor_list ||
-      (value.kind == value_kind::tensor && value.tensors.size() != 1)) {
+  if (!is_known(value.kind) || (value.kind == value_kind::tensor && value.tensors.size() != 1)) {
     value.kind = value_kind::null;
   }
   return value;
@@ -49,7 +48,7 @@ value_detail restore_value(event_extras& stored) {
 
 class event_reader {
  public:
-  explicit event_reader(stored_catalog& rows) : rows_(rows) {}
+  event_reader(stored_catalog& rows, observer& watcher) : rows_(rows), watcher_(watcher) {}
 
   void read() {
     read_attachments();
@@ -76,6 +75,7 @@ class event_reader {
     int64_t event_id;
     int64_t category;
     uint64_t correlation;
+    std::string_view extdata;
     event_extras extras;
     event item{};
   };
@@ -101,11 +101,11 @@ class event_reader {
                  cells.integer(event_id),
                  cells.integer(category),
                  cells.bits(correlation),
+                 cells.text(extdata),
                  rows_.extdata.decode<event_extras>(cells.text(extdata), target.strings)};
     const event_extras& extras = next.extras;
     const bool off_axis = extras.off_axis.size() == 2;
-    const auto named = std::ranges::find(event_kind_names, extras.kind) - event_kind_names.begin();
-    next.item.kind = named < std::ssize(event_kind_names) ? static_cast<event_kind>(named) : usual;
+    next.item.kind = kind_named(extras.kind).value_or(usual);
     next.item.start = off_axis ? extras.off_axis[0] : cells.bits(start);
     next.item.end = std::max(next.item.start, off_axis ? extras.off_axis[1] : cells.bits(end));
     next.item.instruction = extras.instruction;
@@ -145,8 +145,24 @@ class event_reader {
     next.item.name = next.extras.unnamed ? 0 : shown;
   }
 
-  // Adds a span of any kind, or an instant; any other kind is not one that its table holds.
+  // False, and adds nothing, for a kind whose detail has columns.
+  bool add_by_fields(pending& next) {
+    bool added = false;
+    visit_row(next.item.kind,
+              [&]<class Detail>(kind_traits, std::vector<Detail> event_details::*details) {
+                if constexpr (!has_columns<Detail>) {
+                  auto stored = rows_.extdata.decode<detailed_extras<Detail>>(next.extdata,
+                                                                              next.target.strings);
+                  next.target.add(next.item, next.target.*details, std::move(stored.detail));
+                  added = true;
+                }
+              });
+    return added;
+  }
+
+  // A row whose kind its table cannot hold is read as a plain span or instant.
   void add_plain(pending& next, event_kind usual) {
+    if (add_by_fields(next)) return;
     event& item = next.item;
     if (usual == event_kind::span &&
         (item.kind == event_kind::delegate || item.kind == event_kind::open_span)) {
@@ -158,7 +174,12 @@ class event_reader {
       }
       return;
     }
-    item.kind = usual;
+    const kind_traits& kind = traits_of(item.kind);
+    bool annotated = false;
+    visit_row(item.kind, [&]<class Detail>(kind_traits, std::vector<Detail> event_details::*) {
+      annotated = is<Detail, annotation>;
+    });
+    if (!annotated || kind.has_duration != traits_of(usual).has_duration) item.kind = usual;
     annotation notes{rows_.string(next.trace_index, next.category), next.correlation, {}};
     if (const auto given = arguments_.extract(next.event_id)) {
       for (const auto& [label, type, value] : given.mapped()) {
@@ -181,12 +202,12 @@ class event_reader {
   void read_attachments() {
     uint64_t total = 0;
     rows_.each("max(id)", "event", [&](row cells) { total = cells.bits(0); });
-    meter_.emplace("Reading the database", std::min<uint64_t>(total, UINT32_MAX));
+    meter_.emplace(watcher_, "Reading the database", std::min<uint64_t>(total, UINT32_MAX));
     rows_.each("event_id, name, type, value", "arg", [&](row cells) {
       arguments_[cells.integer(0)].push_back(
           {std::string(cells.text(1)), std::string(cells.text(2)), std::string(cells.text(3))});
     });
-    string_table no_names;
+    string_pool no_names;
     rows_.each("event_id, pmc_id, value, extdata", "pmc_event", [&](row cells) {
       const auto extras = rows_.extdata.decode<counter_extras>(cells.text(3), no_names);
       counters_[cells.integer(0)].push_back(
@@ -279,16 +300,17 @@ class event_reader {
   }
 
   stored_catalog& rows_;
+  observer& watcher_;
   std::map<size_t, trace_state> states_;
   std::unordered_map<int64_t, std::vector<stored_argument>> arguments_;  // by event id
   std::unordered_map<int64_t, std::vector<counter_sample>> counters_;
-  std::optional<progress> meter_;
+  std::optional<progress_meter> meter_;
   uint64_t done_ = 0;
 };
 
 }  // namespace
 
-std::vector<trace> read_own(sql::database& input, bool events) {
+std::vector<trace> read_own(sql::database& input, observer& watcher, bool events) {
   const std::string prefix = table_name("info_process", "");
   std::vector<trace> traces;
   for (const std::string& relation : input.relations()) {
@@ -297,7 +319,7 @@ std::vector<trace> read_own(sql::database& input, bool events) {
     if (!rows.read_processes()) return {};
     if (!events) continue;
     rows.read_parts();
-    event_reader(rows).read();
+    event_reader(rows, watcher).read();
   }
   for (trace& target : traces) {  // rows may have been deleted since
     size_t previous = 0;

@@ -16,7 +16,7 @@
 namespace flatring::host::rocpd {
 
 // rocpd keeps an argument as text. It stays text unless it is a whole value of one of our types.
-inline argument parse_argument(string_table& strings, std::string_view name, std::string_view type,
+inline argument parse_argument(string_pool& strings, std::string_view name, std::string_view type,
                                std::string_view text) {
   const auto is_whole = [&](auto& number) {
     const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);

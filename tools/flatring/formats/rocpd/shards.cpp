@@ -9,7 +9,6 @@
 #include <optional>
 #include <set>
 
-#include "platform/terminal.hpp"
 #include "support/error.hpp"
 #include "support/sqlite_rows.hpp"
 
@@ -66,8 +65,13 @@ std::vector<shared_column> columns_of(sql::database& input, const std::string& n
 
 class union_builder {
  public:
-  union_builder(sql::database& scratch, const std::vector<shard>& shards, const std::string& query)
-      : scratch_(scratch), shards_(shards), query_(query), words_(sql::folded(query)) {}
+  union_builder(sql::database& scratch, const std::vector<shard>& shards, const std::string& query,
+                observer& watcher)
+      : scratch_(scratch),
+        shards_(shards),
+        query_(query),
+        watcher_(watcher),
+        words_(sql::folded(query)) {}
 
   sql::statement prepare() {
     each_shard("Opening shards", [&](size_t index) {
@@ -97,7 +101,7 @@ class union_builder {
   }
 
   void each_shard(const char* label, const std::function<void(size_t)>& work) const {
-    progress meter(label, shards_.size());
+    progress_meter meter(watcher_, label, shards_.size());
     for (size_t index = 0; index < shards_.size(); ++index) {
       meter.update(index);
       work(index);
@@ -132,13 +136,14 @@ class union_builder {
   void create_tables() {
     for (auto& [key, merged] : relations_) {
       if (merged.columns.empty()) {
-        warn(fmt::format("{} is left out: the shards have no column in common.", merged.name));
+        watcher_.warn(
+            fmt::format("{} is left out: the shards have no column in common.", merged.name));
         continue;
       }
       std::string list;
       for (const std::string& name : merged.dropped) append(list, name);
       if (!list.empty()) {
-        warn(
+        watcher_.warn(
             fmt::format("{} lacks the columns that only some shards have: {}.", merged.name, list));
       }
       const auto folded_name = [](const shared_column& column) { return sql::folded(column.name); };
@@ -240,6 +245,7 @@ class union_builder {
   sql::database& scratch_;
   const std::vector<shard>& shards_;
   const std::string& query_;
+  observer& watcher_;
   std::string words_;
   std::map<std::string, relation> relations_;  // by folded name
 };
@@ -247,8 +253,8 @@ class union_builder {
 }  // namespace
 
 sql::statement prepare_over_shards(sql::database& scratch, const std::vector<shard>& shards,
-                                   const std::string& query) {
-  return union_builder(scratch, shards, query).prepare();
+                                   const std::string& query, observer& watcher) {
+  return union_builder(scratch, shards, query, watcher).prepare();
 }
 
 }  // namespace flatring::host

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "support/observer.hpp"
 #include "support/sqlite.hpp"
 
 namespace flatring::host {
@@ -25,6 +26,6 @@ struct shard {
 // Prepares `query` in `scratch`, an empty database, and loads what it reads. Throws where the query
 // is anything but one statement that only reads. Warns of the columns that it drops.
 sql::statement prepare_over_shards(sql::database& scratch, const std::vector<shard>& shards,
-                                   const std::string& query);
+                                   const std::string& query, observer& watcher);
 
 }  // namespace flatring::host

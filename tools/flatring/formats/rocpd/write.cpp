@@ -5,9 +5,9 @@
 
 #include <array>
 
-#include "formats/rocpd/placement.hpp"
 #include "formats/rocpd/schema.hpp"
 #include "formats/rocpd/write_events.hpp"
+#include "time/off_axis.hpp"
 
 namespace flatring::host {
 namespace {
@@ -31,13 +31,14 @@ std::string guid_of(std::span<const trace> traces, size_t first) {
 }  // namespace
 
 void write_rocpd(sql::database& target, const timeline& axis, size_t first, size_t count,
-                 bool rows) {
+                 observer& watcher, bool rows) {
   const std::span<const trace> traces = axis.traces().subspan(first, count);
   size_t events = 0;
   for (const trace& source : traces) events += source.events.size();
   if (events > 50'000) target.execute("PRAGMA page_size = 32768");
 
-  rocpd::output output{target, guid_of(traces, first), progress("Writing the database", events)};
+  rocpd::output output{target, guid_of(traces, first),
+                       progress_meter(watcher, "Writing the database", events)};
   target.execute("BEGIN;" + rocpd::opening_statements(output.guid) + rocpd::view_statements());
   for (size_t index = first; rows && index < first + count; ++index) {
     rocpd::write_trace(output, axis, index);
@@ -57,7 +58,7 @@ std::vector<std::string> rocpd_time_warnings(const timeline& axis) {
   for (size_t index = 0; index < axis.traces().size(); ++index) {
     const std::vector<event>& events = axis.traces()[index].events;
     for (size_t position = 0; position < events.size(); ++position) {
-      if (rocpd::may_be_off_axis(axis.traces()[index], events[position]))
+      if (may_be_off_axis(axis.traces()[index], events[position]))
         ++counts[static_cast<size_t>(axis.of(index, position).place)];
     }
   }

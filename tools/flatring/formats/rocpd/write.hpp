@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "support/observer.hpp"
 #include "support/sqlite.hpp"
 #include "time/timeline.hpp"
 
@@ -16,7 +17,7 @@ namespace flatring::host {
 // Writes `count` of the axis's traces from `first` on into an empty database. Without `rows`,
 // it makes only the tables and views.
 void write_rocpd(sql::database& target, const timeline& axis, size_t first, size_t count,
-                 bool rows = true);
+                 observer& watcher, bool rows = true);
 
 // Sentences on what the axis's times mean once they are in a database.
 std::vector<std::string> rocpd_time_warnings(const timeline& axis);

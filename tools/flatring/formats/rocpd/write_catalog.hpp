@@ -47,7 +47,7 @@ class catalog {
  private:
   friend class process_catalog;
 
-  string_table strings_;  // a string's row is its id plus 1
+  string_pool strings_;  // a string's row is its id plus 1
   std::map<std::string, row_id> node_rows_;
   std::set<uint64_t> process_ids_;
   pending_table nodes_{"info_node", "hash machine_id system_name='flatring' hostname"};

@@ -7,10 +7,10 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "formats/rocpd/placement.hpp"
 #include "formats/rocpd/schema.hpp"
+#include "runtimes/kernels.hpp"
 #include "support/text.hpp"
-#include "time/nesting.hpp"
+#include "time/off_axis.hpp"
 
 namespace flatring::host::rocpd {
 namespace {
@@ -56,7 +56,7 @@ class trace_writer {
       const event& item = source_.events[position];
       table_of(item, is_kernel[position]).push_back(position);
       size_t counters = item.kind == event_kind::counter ? 1 : 0;
-      if (const annotation* notes = annotation_of(source_, item)) {
+      if (const annotation* notes = detail_of<annotation>(source_, item)) {
         for (uint32_t index = 0; index < notes->arguments.size(); ++index) {
           arguments_.push_back({position, index});
         }
@@ -69,16 +69,10 @@ class trace_writer {
   }
 
   std::vector<uint32_t>& table_of(const event& item, bool is_kernel) {
-    switch (item.kind) {
-      case event_kind::span:
-      case event_kind::delegate: return is_kernel ? kernels_ : regions_;
-      case event_kind::open_span: return regions_;
-      case event_kind::dispatch: return kernels_;
-      case event_kind::copy: return copies_;
-      case event_kind::allocation:
-      case event_kind::deallocation: return allocations_;
-      default: return samples_;
-    }
+    if (is_kernel) return kernels_;
+    if (item.kind == event_kind::copy) return copies_;
+    if (detail_of<allocation_detail>(source_, item) != nullptr) return allocations_;
+    return item.has_duration() || item.kind == event_kind::open_span ? regions_ : samples_;
   }
 
   uint64_t event_id(uint32_t position) const { return target_.events + position + 1; }
@@ -109,12 +103,10 @@ class trace_writer {
 
   // perfxpert reads a copy's direction from its category.
   row_id category_of(const event& item) {
-    if (item.kind == event_kind::allocation || item.kind == event_kind::deallocation) {
-      return rows_.label_of(item);
-    }
-    if (item.kind == event_kind::span || item.kind == event_kind::instant) {
-      return rows_.string(item.detail == no_detail ? 0 : source_.annotations[item.detail].category);
-    }
+    if (detail_of<allocation_detail>(source_, item) != nullptr) return rows_.label_of(item);
+    if (const auto* notes = detail_of<annotation>(source_, item))
+      return rows_.string(notes->category);
+    if (item.kind == event_kind::span || item.kind == event_kind::instant) return rows_.string(0);
     if (item.kind == event_kind::copy) {
       const copy_detail& copy = source_.copies[item.detail];
       constexpr const char* directions[] = {"DeviceToDevice", "DeviceToHost", "HostToDevice",
@@ -123,7 +115,7 @@ class trace_writer {
                             (rows_.is_host(copy.destination_agent) ? 1 : 0);
       return fixed_string(directions[direction]);
     }
-    return fixed_string(event_kind_names[static_cast<size_t>(item.kind)]);
+    return fixed_string(traits_of(item.kind).name);
   }
 
   row_id fixed_string(std::string_view literal) {
@@ -142,7 +134,7 @@ class trace_writer {
              const event& item = source_.events[position];
              uint64_t correlation = 0;
              uint32_t stack = position;
-             if (const annotation* notes = annotation_of(source_, item)) {
+             if (const annotation* notes = detail_of<annotation>(source_, item)) {
                correlation = notes->correlation;
              } else if (item.kind == event_kind::dispatch || item.kind == event_kind::copy) {
                correlation = item.kind == event_kind::copy
@@ -236,7 +228,7 @@ class trace_writer {
            [&](size_t index, sql::row& row) {
              const auto [position, which] = arguments_[index];
              const argument& given =
-                 annotation_of(source_, source_.events[position])->arguments[which];
+                 detail_of<annotation>(source_, source_.events[position])->arguments[which];
              name = valid_utf8(source_.strings[given.name]);
              text = std::visit(
                  [&]<class Value>(const Value& value) {

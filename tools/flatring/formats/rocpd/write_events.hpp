@@ -7,7 +7,7 @@
 #include <string>
 
 #include "formats/rocpd/write_catalog.hpp"
-#include "platform/terminal.hpp"
+#include "support/observer.hpp"
 #include "support/sqlite.hpp"
 
 namespace flatring::host::rocpd {
@@ -16,7 +16,7 @@ namespace flatring::host::rocpd {
 struct output {
   sql::database& database;
   std::string guid;
-  progress meter;
+  progress_meter meter;
   catalog shared{};
   uint64_t events = 0;
   uint64_t dispatches = 0;

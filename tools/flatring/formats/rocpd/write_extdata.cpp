@@ -31,7 +31,7 @@ void add_value(event_extras& extras, const value_detail& value) {
 }
 
 bool has_empty_annotation(const trace& source, const event& item) {
-  const annotation* notes = annotation_of(source, item);
+  const annotation* notes = detail_of<annotation>(source, item);
   return notes != nullptr && notes->category == 0 && notes->correlation == 0 &&
          notes->arguments.empty();
 }
@@ -42,7 +42,7 @@ event_extras extras_of(const trace& source, const event& item, const interval& t
   extras.run = item.run < source.runs.size() ? source.runs[item.run].number : 0;
   extras.chain = item.chain;
   extras.instruction = item.instruction;
-  if (item.kind != usual) extras.kind = event_kind_names[static_cast<size_t>(item.kind)];
+  if (item.kind != usual) extras.kind = traits_of(item.kind).name;
   extras.unnamed = item.name == 0;
   extras.annotated = has_empty_annotation(source, item);
   extras.untimed = !item.timed;
@@ -76,10 +76,14 @@ std::string_view extdata_writer::encode_event(const event& item, const interval&
                      item.kind == usual && item.kind != event_kind::allocation &&
                      item.kind != event_kind::deallocation;
   if (!plain || last_event_ == nullptr || common_fields(*last_event_) != common_fields(item)) {
-    encode(extras_of(source_, item, time, usual));
+    const event_extras extras = extras_of(source_, item, time, usual);
+    encode(extras);
+    visit_detail(source_, item, [&]<class Detail>(const Detail& detail) {
+      if constexpr (!has_columns<Detail>) encode(detailed_extras<Detail>{extras, detail});
+    });
     if (plain) last_event_ = &item;
   }
-  return {space_.data(), size_};
+  return json_.text();
 }
 
 trace_extras extras_of(const timeline& axis, size_t trace_index) {
@@ -97,7 +101,6 @@ trace_extras extras_of(const timeline& axis, size_t trace_index) {
       .process_id = source.system.process_id,
       .process_name = source.system.process_name,
       .core_syncs = source.clock.core_syncs,
-      .counts = {source.health.counts.begin(), source.health.counts.end()},
       .health = source.health,
       .runs = source.runs,
       .instructions = {},

@@ -6,5 +6,6 @@ sources = files(
   'listing.cpp',
   'listing_reader.cpp',
   'row.cpp',
+  'search.cpp',
   'text_form.cpp',
 )

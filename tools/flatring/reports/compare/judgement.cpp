@@ -58,8 +58,8 @@ tensor_difference compare_elements(const scaled_tensor& reference, const scaled_
   error_metrics metrics = measure_errors(reference, candidate, limits);
   tensor_difference result;
   result.reason = exceeded_limit(metrics, count_elements(reference.content), limits);
-  result.outcome = metrics.differing == 0 ? verdict::identical : verdict::close;
-  if (!result.reason.empty()) result.outcome = verdict::diverged;
+  result.outcome = metrics.differing == 0 ? match::identical : match::close;
+  if (!result.reason.empty()) result.outcome = match::diverged;
   result.metrics = std::move(metrics);
   return result;
 }
@@ -109,7 +109,7 @@ tensor_difference compare_digests(const scaled_tensor& reference, const scaled_t
   tensor_difference result;
   result.by_digest = true;
   if (checksums_count && std::memcmp(&expected, &actual, sizeof actual) == 0) {
-    result.outcome = verdict::identical;
+    result.outcome = match::identical;
     result.metrics.emplace();
     return result;
   }
@@ -124,7 +124,7 @@ tensor_difference compare_digests(const scaled_tensor& reference, const scaled_t
       result.reason = "the checksums differ";
     }
   }
-  result.outcome = result.reason.empty() ? verdict::plausible : verdict::diverged;
+  result.outcome = result.reason.empty() ? match::plausible : match::diverged;
   if (result.reason.empty()) result.reason = "a digest tells no more";
   return result;
 }
@@ -138,7 +138,7 @@ std::string why_no_data(const tensor& item) {
 
 }  // namespace
 
-const char* verdict_name(verdict outcome) {
+const char* match_name(match outcome) {
   constexpr const char* names[] = {"identical", "close",    "plausible", "diverged",
                                    "ambiguous", "unpaired", "no_data"};
   return names[static_cast<size_t>(outcome)];
@@ -150,11 +150,11 @@ tensor_difference compare_tensors(const tensor& reference, const tensor& candida
     const std::string reason =
         fmt::format("its shape is {}, the reference's {}", shape_text(candidate.sizes),
                     shape_text(reference.sizes));
-    return {verdict::diverged, reason, {}, {}};
+    return {match::diverged, reason, {}, {}};
   }
-  if (!has_data(candidate)) return {verdict::no_data, "it " + why_no_data(candidate), {}, {}};
+  if (!has_data(candidate)) return {match::no_data, "it " + why_no_data(candidate), {}, {}};
   if (!has_data(reference)) {
-    return {verdict::no_data, "the reference " + why_no_data(reference), {}, {}};
+    return {match::no_data, "the reference " + why_no_data(reference), {}, {}};
   }
   const scaled_tensor first = scaled_beside(reference, candidate);
   const scaled_tensor second = scaled_beside(candidate, reference);
@@ -163,7 +163,7 @@ tensor_difference compare_tensors(const tensor& reference, const tensor& candida
                                  ? compare_elements(first, second, applied)
                                  : compare_digests(first, second, applied, limits.any());
   const tensor& integers = first.is_float() ? candidate : reference;
-  if (result.outcome == verdict::diverged && first.is_float() != second.is_float() &&
+  if (result.outcome == match::diverged && first.is_float() != second.is_float() &&
       !integers.quantized) {
     result.reason += "; the integers have no scale and zero point";
   }

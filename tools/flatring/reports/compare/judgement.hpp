@@ -11,7 +11,7 @@
 
 namespace flatring::host {
 
-enum class verdict : uint8_t {
+enum class match : uint8_t {
   identical,
   close,      // within the tolerances
   plausible,  // digests: nothing shows that a tolerance is exceeded
@@ -21,10 +21,10 @@ enum class verdict : uint8_t {
   no_data,
 };
 
-const char* verdict_name(verdict outcome);
+const char* match_name(match outcome);
 
 struct tensor_difference {
-  verdict outcome = verdict::no_data;
+  match outcome = match::no_data;
   std::string reason;
   std::optional<error_metrics> metrics;  // from elements, or from equal digests
   std::optional<double> error_at_least;  // from digests that are not equal

@@ -1,4 +1,5 @@
 sources = files(
+  'comparison.cpp',
   'judgement.cpp',
   'metrics.cpp',
   'output.cpp',

@@ -14,16 +14,16 @@
 namespace flatring::host {
 namespace {
 
-constexpr verdict all_verdicts[] = {verdict::identical, verdict::close,     verdict::plausible,
-                                    verdict::diverged,  verdict::ambiguous, verdict::unpaired,
-                                    verdict::no_data};
+constexpr match all_matches[] = {match::identical, match::close,     match::plausible,
+                                 match::diverged,  match::ambiguous, match::unpaired,
+                                 match::no_data};
 
-uint64_t count_of(const std::vector<tensor_pair>& pairs, verdict outcome) {
+uint64_t count_of(const std::vector<tensor_pair>& pairs, match outcome) {
   return static_cast<uint64_t>(std::ranges::count(pairs, outcome, &tensor_pair::outcome));
 }
 
 const tensor_pair* first_divergence(const std::vector<tensor_pair>& pairs) {
-  const auto found = std::ranges::find(pairs, verdict::diverged, &tensor_pair::outcome);
+  const auto found = std::ranges::find(pairs, match::diverged, &tensor_pair::outcome);
   return found == pairs.end() ? nullptr : &*found;
 }
 
@@ -51,7 +51,7 @@ std::vector<std::string> row_of(const tensor_pair& pair) {
     cells.push_back(fmt::format(">={:.4g}", *difference.error_at_least));
   }
   cells.resize(6, "-");
-  cells.push_back(verdict_name(pair.outcome()) +
+  cells.push_back(match_name(pair.outcome()) +
                   std::string(difference.by_digest ? " (digest)" : ""));
   return cells;
 }
@@ -84,7 +84,7 @@ std::string conclusion(const std::vector<tensor_pair>& pairs) {
 void write_pair(json_writer& json, const tensor_pair& pair) {
   const tensor_difference& difference = pair.difference;
   write_tensor_fields(json, named(pair));
-  json.field("result", verdict_name(pair.outcome()));
+  json.field("result", match_name(pair.outcome()));
   if (!difference.reason.empty()) json.field("reason", difference.reason);
   if (difference.by_digest) json.field("by_digest", true);
   if (difference.error_at_least) json.field("max_error_at_least", *difference.error_at_least);
@@ -102,19 +102,19 @@ void write_pair(json_writer& json, const tensor_pair& pair) {
 }  // namespace
 
 std::string comparison_text(const std::vector<tensor_pair>& pairs) {
-  table rows({{"Tensor", align::left},
-              {"Run"},
-              {"Max error"},
-              {"MSE"},
-              {"SNR dB"},
-              {"Cosine"},
-              {"Result", align::left}});
+  text_table rows({{"Tensor", align::left},
+                   {"Run"},
+                   {"Max error"},
+                   {"MSE"},
+                   {"SNR dB"},
+                   {"Cosine"},
+                   {"Result", align::left}});
   for (const tensor_pair& pair : pairs) rows.add_row(row_of(pair));
   std::string tally;
-  for (const verdict outcome : all_verdicts) {
+  for (const match outcome : all_matches) {
     if (const uint64_t count = count_of(pairs, outcome)) {
       tally +=
-          fmt::format("{}{} {}", tally.empty() ? "" : ", ", grouped(count), verdict_name(outcome));
+          fmt::format("{}{} {}", tally.empty() ? "" : ", ", grouped(count), match_name(outcome));
     }
   }
   return fmt::format("{}\n{}: {}.\n{}", rows.text(), counted(pairs.size(), "tensor"), tally,
@@ -132,8 +132,8 @@ std::string comparison_json(const std::vector<tensor_pair>& pairs,
       json.value(nullptr);
     }
     json.key("counts").object([&] {
-      for (const verdict outcome : all_verdicts)
-        json.field(verdict_name(outcome), count_of(pairs, outcome));
+      for (const match outcome : all_matches)
+        json.field(match_name(outcome), count_of(pairs, outcome));
     });
     json.key("tensors").array([&] {
       for (const tensor_pair& pair : pairs) json.object([&] { write_pair(json, pair); });

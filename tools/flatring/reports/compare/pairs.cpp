@@ -72,7 +72,7 @@ class matcher {
     for (const logged_tensor& item : references_) all.references.push_back(&item);
     for (const logged_tensor& item : candidates_) {
       all.candidates.push_back(&item);
-      pairs_.push_back({nullptr, &item, {verdict::unpaired, "the reference lacks it", {}, {}}});
+      pairs_.push_back({nullptr, &item, {match::unpaired, "the reference lacks it", {}, {}}});
     }
     both_sides left;
     for (const auto& [site, group] : split(all, [](const auto& item) { return item.site; })) {
@@ -89,7 +89,7 @@ class matcher {
     }
     for (const logged_tensor& item : references_) {
       if (reference_used_[index_of(&item, references_)]) continue;
-      pairs_.push_back({&item, nullptr, {verdict::unpaired, "only the reference has it", {}, {}}});
+      pairs_.push_back({&item, nullptr, {match::unpaired, "only the reference has it", {}, {}}});
     }
     return std::move(pairs_);
   }
@@ -168,7 +168,7 @@ class matcher {
                               group.candidates.size() <= rivals &&
                               !group.references[0]->partial_run;
     const auto rank = [](const tensor_pair& pair) {
-      return std::pair(pair.difference.outcome == verdict::diverged, distance(pair.difference));
+      return std::pair(pair.difference.outcome == match::diverged, distance(pair.difference));
     };
     for (const logged_tensor* candidate : group.candidates) {
       tensor_pair best = judged(group.references[0], candidate);
@@ -176,10 +176,10 @@ class matcher {
         tensor_pair next = judged(group.references[rival], candidate);
         if (rank(next) < rank(best)) best = std::move(next);
       }
-      if (best.difference.outcome == verdict::diverged && one_must_fit) {
+      if (best.difference.outcome == match::diverged && one_must_fit) {
         best.difference.reason = "it fits none of its ambiguous counterparts: " + reason;
       } else {
-        best.difference.outcome = verdict::ambiguous;
+        best.difference.outcome = match::ambiguous;
         best.difference.reason = reason;
       }
       pairs_[index_of(candidate, candidates_)] = std::move(best);

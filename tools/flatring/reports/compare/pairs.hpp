@@ -16,9 +16,10 @@ struct tensor_pair {
   const logged_tensor* candidate = nullptr;  // null where only the reference has it
   tensor_difference difference;
 
-  verdict outcome() const { return difference.outcome; }
+  match outcome() const { return difference.outcome; }
   bool is_judged() const {
-    return outcome() != verdict::plausible && outcome() <= verdict::diverged;
+    return outcome() == match::identical || outcome() == match::close ||
+           outcome() == match::diverged;
   }
   const logged_tensor& either() const { return candidate != nullptr ? *candidate : *reference; }
 };

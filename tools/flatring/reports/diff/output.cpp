@@ -34,8 +34,9 @@ const char* verdict_name(subject kind, trend outcome) {
     case trend::less: return kind == subject::memory ? "smaller" : "faster";
     case trend::added: return "added";
     case trend::removed: return "removed";
-    default: return "same";
+    case trend::same: break;
   }
+  return "same";
 }
 
 std::string name_of(subject kind, const diff_row& row) {

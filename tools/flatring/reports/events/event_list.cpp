@@ -60,11 +60,11 @@ class pair_writer {
 
 class text_lines {
  public:
-  text_lines(const timeline& axis, size_t trace_index)
-      : axis_(axis), index_(trace_index), source_(axis.traces()[trace_index]) {
-    if (axis.traces().size() > 1) fmt::print("{}\n", printable(source_.source));
+  text_lines(const timeline& axis, size_t trace_index, const line_consumer& output)
+      : axis_(axis), index_(trace_index), source_(axis.traces()[trace_index]), output_(output) {
+    if (axis.traces().size() > 1) output_(printable(source_.source));
     const char* unit = unit_name(axis.unit());
-    fmt::print(layout, fmt::format("start ({})", unit), "duration", "kind", "name");
+    output_(fmt::format(layout, fmt::format("start ({})", unit), "duration", "kind", "name"));
   }
 
   void add(const run& block) const {
@@ -73,12 +73,12 @@ class text_lines {
     if (block.bundled_input >= 0) out.field("bundled_input", block.bundled_input);
     for (const string_id name : block.allocators) out.field("allocator", source_.strings[name]);
     if (block.partial) out.value("(partial)");
-    fmt::print("run {}{}\n", block.number, printable(out.text()));
+    output_(fmt::format("run {}{}", block.number, printable(out.text())));
   }
 
   void add(const gap& hole) const {
     const std::string missing = hole.events == 0 ? "events" : counted(hole.events, "event");
-    fmt::print(layout, "", "", "gap", missing + " missing");
+    output_(fmt::format(layout, "", "", "gap", missing + " missing"));
   }
 
   void add(size_t position) const {
@@ -94,23 +94,29 @@ class text_lines {
       out.field("other_clock", fmt::format("{}..{}", item.start, item.end));
     }
     event_fields(out, source_, tensor_bytes_in_text).write(item);
-    fmt::print(layout, placed ? std::to_string(time.start) : "",
-               lasts ? std::to_string(time.duration()) : "", exact_kind_name(item.kind),
-               printable(label(source_, item) + out.text()));
+    output_(fmt::format(layout, placed ? std::to_string(time.start) : "",
+                        lasts ? std::to_string(time.duration()) : "", traits_of(item.kind).name,
+                        printable(label(source_, item) + out.text())));
   }
 
  private:
-  static constexpr std::string_view layout = "{:>14} {:>11}  {:<12} {}\n";
+  static constexpr std::string_view layout = "{:>14} {:>11}  {:<12} {}";
 
   const timeline& axis_;
   size_t index_;
   const trace& source_;
+  const line_consumer& output_;
 };
 
 class json_lines {
  public:
-  json_lines(const timeline& axis, size_t trace_index, const event_list_options& options)
-      : axis_(axis), index_(trace_index), source_(axis.traces()[trace_index]), options_(options) {}
+  json_lines(const timeline& axis, size_t trace_index, const event_list_options& options,
+             const line_consumer& output)
+      : axis_(axis),
+        index_(trace_index),
+        source_(axis.traces()[trace_index]),
+        output_(output),
+        options_(options) {}
 
   void add(const run& block) {
     if (!options_.runs) return;
@@ -135,17 +141,19 @@ class json_lines {
 
   void add(size_t position) {
     const event& item = source_.events[position];
-    line(item.has_duration() ? "span" : exact_kind_name(item.kind), [&] {
-      if (item.kind == event_kind::dispatch || item.kind == event_kind::copy) {
-        out_.field("type", exact_kind_name(item.kind));
+    const kind_traits& kind = traits_of(item.kind);
+    line(kind.has_duration ? "span" : kind.name, [&] {
+      // A delegate's span is known by its delegate_id.
+      if (kind.has_duration && item.kind != event_kind::span && item.kind != event_kind::delegate) {
+        out_.field("type", kind.name);
       }
       if (item.run < source_.runs.size()) write_run(source_.runs[item.run]);
       if (item.name != 0 || item.kind == event_kind::counter) {
         out_.field("name", label(source_, item));
       }
-      const bool always = item.kind <= event_kind::open_span || item.kind == event_kind::value;
-      if (always || item.chain != -1) out_.field("chain", item.chain);
-      if (always || item.instruction != -1) out_.field("instruction", item.instruction);
+      if (kind.has_instruction || item.chain != -1) out_.field("chain", item.chain);
+      if (kind.has_instruction || item.instruction != -1)
+        out_.field("instruction", item.instruction);
       if (item.task != 0) {
         out_.field("task", item.task);
         out_.field("task_name", task_name(source_, item.task));
@@ -156,14 +164,14 @@ class json_lines {
   }
 
  private:
-  void line(const char* kind, std::invocable auto write_fields) {
+  void line(std::string_view kind, std::invocable auto write_fields) {
     out_.clear();
     out_.object([&] {
       out_.field("kind", kind);
       if (axis_.traces().size() > 1) out_.field("source", source_.source);
       write_fields();
     });
-    fmt::print("{}\n", out_.text());
+    output_(out_.text());
   }
 
   void write_run(const run& block) {
@@ -186,6 +194,7 @@ class json_lines {
   const timeline& axis_;
   size_t index_;
   const trace& source_;
+  const line_consumer& output_;
   const event_list_options& options_;
   json_writer out_;
 };
@@ -209,12 +218,13 @@ void walk(const trace& source, auto lines) {
 
 }  // namespace
 
-void print_events(const timeline& axis, const event_list_options& options) {
+void list_events(const timeline& axis, const event_list_options& options,
+                 const line_consumer& output) {
   for (size_t index = 0; index < axis.traces().size(); ++index) {
     if (options.json) {
-      walk(axis.traces()[index], json_lines(axis, index, options));
+      walk(axis.traces()[index], json_lines(axis, index, options, output));
     } else {
-      walk(axis.traces()[index], text_lines(axis, index));
+      walk(axis.traces()[index], text_lines(axis, index, output));
     }
   }
 }

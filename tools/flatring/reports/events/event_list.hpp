@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT
 //
-// Prints every event on standard output, one a line, in recorded order.
+// Lists every event, one a line, in recorded order.
 #pragma once
+
+#include <functional>
+#include <string_view>
 
 #include "time/timeline.hpp"
 
@@ -13,6 +16,10 @@ struct event_list_options {
   bool gaps = false;  // likewise
 };
 
-void print_events(const timeline& axis, const event_list_options& options);
+// Takes one line at a time, without its line break.
+using line_consumer = std::function<void(std::string_view)>;
+
+void list_events(const timeline& axis, const event_list_options& options,
+                 const line_consumer& output);
 
 }  // namespace flatring::host

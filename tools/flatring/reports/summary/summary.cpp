@@ -10,13 +10,12 @@
 #include "model/health.hpp"
 #include "model/runs.hpp"
 #include "platform/memory.hpp"
-#include "platform/terminal.hpp"
 #include "reports/summary/breakdown.hpp"
 #include "reports/summary/counters.hpp"
 #include "reports/summary/findings.hpp"
 #include "reports/summary/memory.hpp"
 #include "reports/summary/span_rows.hpp"
-#include "time/nesting.hpp"
+#include "runtimes/kernels.hpp"
 
 namespace flatring::host {
 namespace {
@@ -28,8 +27,8 @@ class summarizer {
     for (const trace& source : axis.traces()) report_.events += source.events.size();
   }
 
-  summary run() && {
-    progress shown("Summarising", report_.events);
+  summary run(observer& watcher) && {
+    progress_meter shown(watcher, "Summarising", report_.events);
     for (size_t index = 0; index < axis_.traces().size(); ++index) add_trace(index, shown);
     report_.rows = std::move(rows_).finish(names_);
     report_.foreign_rows = std::move(foreign_rows_).finish(names_);
@@ -47,7 +46,7 @@ class summarizer {
   }
 
  private:
-  void add_trace(size_t index, progress& shown) {
+  void add_trace(size_t index, progress_meter& shown) {
     const trace& source = axis_.traces()[index];
     nesting room;
     reserve_large(room.parent, source.events.size());
@@ -150,7 +149,7 @@ class summarizer {
 
 }  // namespace
 
-summary summarize(const timeline& axis) { return summarizer(axis).run(); }
+summary summarize(const timeline& axis, observer& watcher) { return summarizer(axis).run(watcher); }
 
 time_scale scale_of(const summary& report) {
   double longest = 0;

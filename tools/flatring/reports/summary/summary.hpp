@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "support/arithmetic.hpp"
+#include "support/observer.hpp"
 #include "time/timeline.hpp"
 
 namespace flatring::host {
@@ -146,7 +147,7 @@ struct summary {
   std::vector<std::string> findings;  // whole sentences
 };
 
-summary summarize(const timeline& axis);
+summary summarize(const timeline& axis, observer& watcher = nobody);
 
 // The one unit in which to print the summary's times.
 time_scale scale_of(const summary& report);

@@ -145,7 +145,7 @@ class summary_page {
     const time_breakdown& parts = report_.breakdown;
     if (parts.total_runtime == 0) return;
     const uint64_t whole = parts.normalized_runtime.value_or(parts.total_runtime);
-    table rows({left("part"), {"time"}, {"share"}, left("")});
+    text_table rows({left("part"), {"time"}, {"share"}, left("")});
     const auto add = [&](const char* name, uint64_t amount, double share) {
       rows.add_row({name, time(amount), percent_text(share), share_bar(share)});
     };

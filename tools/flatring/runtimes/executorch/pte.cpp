@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "model/elements.hpp"
 #include "runtimes/executorch/pte_program.hpp"
 #include "support/error.hpp"
 
@@ -73,12 +74,6 @@ void find_clues(const trace& source, const std::function<void(const clue&, uint3
   }
 }
 
-std::string shape_text(const std::vector<int64_t>& sizes) {
-  std::string text;
-  for (const int64_t size : sizes) text += (text.empty() ? "" : ",") + std::to_string(size);
-  return "[" + text + "]";
-}
-
 std::string describe(const pte_instruction& instruction) {
   switch (instruction.action) {
     case pte_action::kernel: return instruction.name;
@@ -86,8 +81,9 @@ std::string describe(const pte_instruction& instruction) {
     case pte_action::move: return "a move";
     case pte_action::jump: return "a jump";
     case pte_action::free: return "a release of memory";
-    default: return "of an unknown kind";
+    case pte_action::unknown: break;
   }
+  return "of an unknown kind";
 }
 
 bool span_fits(const trace& source, std::string_view name, const pte_instruction& instruction) {

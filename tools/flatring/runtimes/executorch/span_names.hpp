@@ -29,7 +29,7 @@ inline runtime_role role_of(std::string_view name) {
 }
 
 // Indexed by string id.
-inline std::vector<runtime_role> roles_of(const string_table& strings) {
+inline std::vector<runtime_role> roles_of(const string_pool& strings) {
   std::vector<runtime_role> roles(strings.size());
   for (string_id id = 0; id < roles.size(); ++id) roles[id] = role_of(strings[id]);
   return roles;

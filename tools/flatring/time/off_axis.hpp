@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// A rocpd row needs a start and an end even where only its duration is known.
+// Stand-in times, for outputs that need a start and an end even where only a duration is known.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 
 #include "time/timeline.hpp"
 
-namespace flatring::host::rocpd {
+namespace flatring::host {
 
 inline bool may_be_off_axis(const trace& source, const event& item) {
   return (item.kind == event_kind::delegate && item.given_times) ||
@@ -56,4 +56,4 @@ inline std::unordered_map<uint32_t, interval> place_off_axis(const timeline& axi
   return times;
 }
 
-}  // namespace flatring::host::rocpd
+}  // namespace flatring::host

@@ -21,6 +21,24 @@ struct names {
 template <class Container>
 names(Container&) -> names<Container>;
 
+// Takes the calls of a list of named fields. Only their order is stored.
+template <class Io>
+struct by_position {
+  Io& io;
+
+  void operator()(const char* /*key*/, auto& member, int /*usual*/ = 0) { io(member); }
+  void always(const char* /*key*/, auto& member) { io(member); }
+  void name(const char* /*key*/, string_id& id) { io(packed::name{id}); }
+  void names(const char* /*key*/, auto& ids) { io(packed::names{ids}); }
+};
+
+// For each type that lists its own fields. The others follow.
+template <class Record>
+void fields(auto& io, Record& it) {
+  by_position<std::remove_reference_t<decltype(io)>> field{io};
+  Record::fields(field, it);
+}
+
 void fields(auto& io, text_value& it) { io(name{it.text}); }
 void fields(auto& io, argument& it) { io(name{it.name}, it.value); }
 void fields(auto& io, annotation& it) { io(name{it.category}, it.correlation, it.arguments); }
@@ -47,7 +65,7 @@ void fields(auto& io, detail::tensor_digest& it) {
 
 void fields(auto& io, tensor& it) {
   io(it.type, it.contents, it.sizes, it.strides, it.quantized, it.digest);
-  io.require(it.contents <= tensor_contents::unavailable && it.sizes.size() == it.strides.size());
+  io.require(is_known(it.contents) && it.sizes.size() == it.strides.size());
   io.tensor_data(it);
 }
 
@@ -55,7 +73,7 @@ void fields(auto& io, value_detail& it) {
   io(it.kind, it.output, it.output_index, it.delegate, it.integer, it.real, it.tensors);
   const size_t single = it.kind == value_kind::tensor ? 1 : 0;
   io.require(it.kind == value_kind::tensor_list ||
-             (it.kind < value_kind::tensor_list && it.tensors.size() == single));
+             (is_known(it.kind) && it.tensors.size() == single));
 }
 
 void fields(auto& io, event& it) {
@@ -95,17 +113,6 @@ void fields(auto& io, system_description& it) {
 void fields(auto& io, std::array<uint64_t, detail::status_count>& counts) {
   for (uint64_t& count : counts) io(count);
 }
-void fields(auto& io, gap& it) { io(it.position, it.start, it.end, it.events); }
-void fields(auto& io, damage& it) { io(it.offset, it.size, it.cause); }
-void fields(auto& io, trace_health& it) {
-  io(it.counts, it.lost_in_transit, it.event_ring_bytes, it.needed_ring_bytes, it.tensor_ring_bytes,
-     it.gaps, it.damaged, it.warnings);
-}
-
-void fields(auto& io, run& it) {
-  io(it.number, name{it.name}, it.bundled_input, it.partial, names{it.allocators});
-}
-
 void fields(auto& io, trace& it) { io(it.build_id, it.clock, it.system, it.health, it.runs); }
 
 }  // namespace flatring::host::packed

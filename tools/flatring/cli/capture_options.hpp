@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: MIT
+//
+// The options of every command that reads captures.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "formats/load.hpp"
+#include "model/health.hpp"
+
+namespace flatring::host {
+
+struct capture_options : load_options {
+  bool strict = false;
+
+  void declare(parameter_list& parameters) {
+    parameters.insert(
+        parameters.end(),
+        {
+            {"--elf", &elf, "The firmware's ELF file, for the names that a RAM image lacks"},
+            {"--pte", &pte, "The ExecuTorch model, to label instructions with their operators"},
+            {"--tensors", &tensors, "An ETDump's debug buffer; by default the .bin beside it"},
+            {"--pick", &pick, "Which traces of a file that holds several: 2, 1,3 or all"},
+            {"--clock-hz", &clock_hz, "Ticks in one second, where the trace does not say"},
+            {"--delegate-clock-hz", &delegate_clock_hz,
+             "The same for delegate events that carry the backend's own times"},
+            {"--strict", &strict, "Exit with 1 on lost events, damaged input or a dead clock"},
+        });
+  }
+
+  // gate_failed under --strict where a trace is not sound.
+  exit_code outcome_for(const std::vector<trace>& traces) const {
+    if (!strict || std::ranges::all_of(traces, is_sound)) return exit_code::done;
+    console.note("flatring: --strict: events were lost, input was damaged or a clock stood still");
+    return exit_code::gate_failed;
+  }
+};
+
+}  // namespace flatring::host

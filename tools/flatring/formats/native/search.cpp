@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: MIT
+//
+// Finds the RAM images and the streams among other bytes.
+#include <algorithm>
+#include <flatring/format/image.hpp>
+#include <utility>
+
+#include "formats/native/image.hpp"
+#include "formats/native/stream.hpp"
+#include "formats/registry.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace flatring::host {
+namespace {
+
+std::string describe_build(byte_view id) {
+  return id.empty() ? "no build id" : "build id " + to_hex(id);
+}
+
+trace read_ring(const haystack& input, byte_range range) {
+  trace ring = read_image(input.bytes, range.offset, input.holes(), input.options.firmware);
+  if (input.decoded == nullptr || !input.decoded->may_shift) return ring;
+  // A lost line shows only in the page after it, whose header has moved.
+  uint64_t moved = input.bytes.size();
+  for (const damage& item : ring.health.damaged) moved = std::min(moved, item.offset);
+  if (moved == input.bytes.size() && input.present_size(range) == range.size) return ring;
+  if (moved != input.bytes.size()) {
+    const uint64_t end_of_header = range.offset + sizeof(detail::image_header);
+    const uint64_t trusted =
+        std::max(moved, end_of_header + detail::max_page_bytes) - detail::max_page_bytes;
+    ring = read_image(input.bytes.first(trusted), range.offset, {}, input.options.firmware);
+  }
+  ring.health.warnings.emplace_back(
+      "The dump seems to have lost lines, and its rows have no addresses to say where: the "
+      "newest events and the names may be wrong. Print it through flatring::text_sink.");
+  return ring;
+}
+
+// Returns where the last one lies.
+std::optional<byte_range> add_rings(haystack& input) {
+  std::optional<byte_range> last_ring;
+  for (const byte_range stretch : input.unclaimed) {
+    for (const image_location& ring :
+         find_images(input.bytes.subspan(stretch.offset, stretch.size))) {
+      const byte_range range = {stretch.offset + ring.offset, ring.size};
+      const std::string kind =
+          fmt::format("ring at {:#x}, {}", ring.address, describe_build(ring.build_id));
+      piece& added = input.attempt(kind, range, [&] {
+        input.spend_patience(range);
+        return read_ring(input, range);
+      });
+      added.other_build = input.is_other_build(ring.build_id);
+      if (!added.other_build) ++input.rivals;
+      input.in_memory = true;
+      last_ring = added.range;
+    }
+  }
+  return last_ring;
+}
+
+void add_streams(haystack& input, std::optional<byte_range> last_ring) {
+  bool first = true;
+  for (const stream_location& stream : find_streams(input.bytes)) {
+    if (last_ring && stream.frames.size() == 1) continue;  // the firmware's own frame buffer
+    piece& added = input.attempt("stream, " + describe_build(stream.build_id), stream.range,
+                                 [&] { return read_stream(stream, input.options.firmware); });
+    added.other_build = input.is_other_build(stream.build_id);
+    // In one memory with a ring, as in an RTT buffer, it may repeat the ring's events.
+    if (last_ring && std::exchange(first, false) &&
+        (input.has_zeros(last_ring->end(), stream.range.offset) ||
+         input.has_zeros(stream.range.end(), last_ring->offset))) {
+      ++input.rivals;
+    }
+  }
+}
+
+}  // namespace
+
+bool may_hold_native(const haystack& input) {
+  const std::string_view text = as_text(input.bytes);
+  const std::string_view magic(reinterpret_cast<const char*>(detail::image_magic),
+                               sizeof detail::image_magic);
+  // A stream's status frames hold the magic too, so this order seldom reads far.
+  return text.find(magic) != std::string_view::npos ||
+         text.find(as_text(detail::frame_marker)) != std::string_view::npos;
+}
+
+void search_native(haystack& input) { add_streams(input, add_rings(input)); }
+
+}  // namespace flatring::host

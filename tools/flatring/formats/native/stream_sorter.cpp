@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: MIT
+#include "formats/native/stream_sorter.hpp"
+
+#include "formats/native/records.hpp"
+#include "support/error.hpp"
+#include "support/units.hpp"
+
+namespace flatring::host {
+namespace {
+
+constexpr size_t max_streams = 100'000;
+
+void note_stray_bytes(stream_location& stream, byte_range range) {
+  if (range.size != 0)
+    stream.damaged.push_back({range.offset, range.size, "stray bytes between frames"});
+}
+
+}  // namespace
+
+void stream_sorter::feed(byte_view bytes) {
+  decoder_.feed(bytes, std::bind_front(&stream_sorter::add, this));
+}
+
+std::vector<stream_location> stream_sorter::finish() {
+  decoder_.finish(std::bind_front(&stream_sorter::add, this));
+  note_tail({end_, decoder_.fed() - end_});
+  return std::move(streams_);
+}
+
+void stream_sorter::add(frame item, const frame_context& context) {
+  const byte_range skipped = {end_, item.offset - end_};
+  end_ = item.end();
+  if (context.stream == max_streams)
+    throw error("it holds more than {} streams; split it", max_streams);
+  if (context.begins) streams_.emplace_back().range.offset = item.offset;
+  stream_location& stream = streams_[context.stream];
+  if (context.repeats) return note_stray_bytes(stream, {skipped.offset, end_ - skipped.offset});
+
+  stream.missing_frames += context.missing;
+  if (context.missing != 0) {
+    const std::string frames = counted(context.missing, "frame");
+    stream.damaged.push_back({skipped.offset, skipped.size,
+                              context.begins ? "the capture lacks the first " + frames
+                                             : frames + " damaged or missing"});
+  } else if (context.begins) {
+    note_tail(skipped);
+  } else {
+    note_stray_bytes(stream, skipped);
+  }
+  if (!context.in_place) {
+    item.payload = stream.copies.emplace_back(item.payload.begin(), item.payload.end());
+  }
+  stream.frames.push_back(item);
+  stream.range.size = end_ - stream.range.offset;
+  if (const auto status = status_of(item)) stream.build_id = build_id_of(*status);
+  latest_ = context.stream;
+}
+
+// What comes before a boot's first frame or after a flush, such as a banner, is no damage.
+void stream_sorter::note_tail(byte_range range) {
+  if (!latest_ || range.size == 0) return;
+  stream_location& stream = streams_[*latest_];
+  if (stream.frames.back().header.type == detail::frame_type::closing) return;
+  stream.damaged.push_back({range.offset, range.size, "the stream ends without a whole frame"});
+}
+
+}  // namespace flatring::host

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: MIT
+//
+// Saves the bytes of a live link as they come, and counts the frames in them, binary or as text.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "formats/native/stream_tally.hpp"
+#include "platform/files.hpp"
+
+namespace flatring::host {
+
+class recording {
+ public:
+  explicit recording(const std::string& path) : file_(path) {}
+
+  void add(byte_view bytes);
+
+  // Leaves out a frame that the end cut short. What only looks like one, in other bytes, stays.
+  void commit();
+
+  const stream_counts& counts() const { return counts_; }
+  uint64_t bytes() const { return written_ + unwritten_.size(); }
+  bool has_trace() const { return counts_.frames != 0 || lines_ != 0; }
+
+  // As in "1.5 KiB, 3 frames, 80 events, 0 lost".
+  std::string describe() const;
+
+ private:
+  void write_until(uint64_t offset);
+
+  output_file file_;
+  stream_counts counts_;
+  stream_tally binary_{counts_};
+  std::map<uint16_t, stream_tally> in_text_;
+  byte_buffer unwritten_;
+  std::string text_;  // may end with the start of a line
+  uint64_t written_ = 0;
+  uint64_t lines_ = 0;
+};
+
+}  // namespace flatring::host

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: MIT
+//
+// Searches the bytes that a log or a listing spells out.
+#include <algorithm>
+
+#include "formats/registry.hpp"
+#include "formats/text/text_form.hpp"
+#include "support/error.hpp"
+
+namespace flatring::host {
+namespace {
+
+bool has_binary_trace(const haystack& input) {
+  return std::ranges::any_of(input.pieces,
+                             [](const piece& item) { return item.content || item.other_build; });
+}
+
+}  // namespace
+
+// Splitting a large binary file into lines would take longer than reading its trace.
+bool may_hold_text(const haystack& input) {
+  return input.decoded == nullptr &&
+         (!has_binary_trace(input) ||
+          as_text(input.bytes).find(detail::line_marker) != std::string_view::npos);
+}
+
+void search_text(haystack& input) {
+  std::vector<text_dump> dumps = decode_text_form(input.bytes, input.options.implied_limit);
+  if (!has_binary_trace(input)) {
+    for (dump& item : decode_text(input.bytes, input.options.implied_limit)) {
+      dumps.push_back({std::move(item), {}});
+    }
+  }
+  std::ranges::stable_sort(dumps, {}, [](const text_dump& item) { return item.content.line; });
+
+  size_t largest = 63;  // less is no attempt at a trace
+  for (const auto& [content, warnings] : dumps) {
+    haystack spelled(content.bytes, input.options, &content);
+    for (piece& item : search_formats(spelled)) {
+      for (const std::string& sentence : warnings) {
+        if (item.content) item.content->health.warnings.push_back(sentence);
+        if (!item.content) item.problem += ". " + sentence;
+      }
+      input.spelled_pieces.push_back(std::move(item));
+    }
+    if (input.pieces.size() + input.spelled_pieces.size() > max_pieces) refuse_too_many_pieces();
+    if (content.bytes.size() <= largest) continue;
+    largest = content.bytes.size();
+    input.why_empty = fmt::format(
+        "the {} bytes in {} from line {} hold no trace; check that they include the start of its "
+        "memory",
+        largest, content.form, content.line);
+  }
+}
+
+}  // namespace flatring::host
