@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: MIT
 """flatring listen, on pseudo-terminals and on servers that each test starts on the loopback."""
 
+import fcntl
 import os
 import pty
 import signal
 import socket
+import struct
 import subprocess
 import termios
 import time
@@ -105,6 +107,21 @@ def test_a_serial_port_is_made_raw_and_set_to_the_rate(listen, tmp_path):
     assert (tmp_path / "live.bin").read_bytes() == data
 
 
+@pytest.mark.parametrize("baud", [74_880, 250_000])
+def test_a_rate_need_not_be_a_standard_one(listen, baud):
+    board, port = pty.openpty()
+    settings = termios.tcgetattr(port)
+    settings[0] |= termios.IXOFF
+    termios.tcsetattr(port, termios.TCSANOW, settings)
+    process = listen(os.ttyname(port), "--baud", str(baud))
+    assert process.stderr.readline().startswith("Listening")
+    tcgets2 = 0x802C542A  # Linux's request for 44 bytes of settings, which end with both rates
+    assert struct.unpack("36x2I", fcntl.ioctl(port, tcgets2, bytes(44))) == (baud, baud)
+    assert not termios.tcgetattr(port)[0] & termios.IXOFF
+    os.close(board)
+    os.close(port)
+
+
 def test_a_terminal_shows_counts_and_losses_while_the_link_is_up(
     flatring, listen, server, tmp_path
 ):
@@ -166,7 +183,8 @@ def test_wrong_sources_are_refused_with_the_fix(listen, server, tmp_path):
         (["127.0.0.1:port"], "HOST:PORT"),
         (["no_such_port"], "check the path"),
         (["saved.bin"], "flatring summary"),
-        ([os.ttyname(port), "--baud", "12345"], "115200"),
+        ([os.ttyname(port), "--baud", "0"], "check --baud"),
+        ([os.ttyname(port), "--baud", str(2**32 + 9600)], "check --baud"),
     ]:
         assert fix in finish(listen(*arguments), code=2)
     assert [path.name for path in tmp_path.iterdir()] == ["saved.bin"]

@@ -1,56 +1,34 @@
 // SPDX-License-Identifier: MIT
 #include "platform/link.hpp"
 
-#include <fcntl.h>
-#include <netdb.h>
-#include <poll.h>
-#include <sys/socket.h>
-#include <termios.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <cerrno>
+#include <asio/io_context.hpp>
+#include <asio/ip/tcp.hpp>
+#include <asio/serial_port.hpp>
 #include <charconv>
 #include <csignal>
-#include <cstring>
 #include <filesystem>
-#include <memory>
 #include <string_view>
 #include <thread>
-#include <utility>
 
 #include "support/error.hpp"
+
+#if defined(__linux__) && defined(TCGETS2)
+// This header has termios2, but also a termios that clashes with the C library's.
+#define termios kernel_termios  // NOLINT(readability-identifier-naming)
+#include <asm/termbits.h>
+#undef termios
+#endif
 
 namespace flatring::host {
 namespace {
 
 using std::chrono::milliseconds;
+using std::chrono::steady_clock;
 
 constexpr milliseconds connect_timeout{10'000};
 constexpr milliseconds retry_interval{50};
 
 volatile std::sig_atomic_t stop_signal = 0;
-
-// Closes its descriptor, and keeps errno, unless that is taken.
-struct owned_descriptor {
-  int value;
-
-  explicit owned_descriptor(int descriptor) : value(descriptor) {}
-  owned_descriptor(const owned_descriptor&) = delete;
-  owned_descriptor& operator=(const owned_descriptor&) = delete;
-  ~owned_descriptor() {
-    const int cause = errno;
-    if (value >= 0) close(value);
-    errno = cause;
-  }
-
-  int take() { return std::exchange(value, -1); }
-};
-
-bool wait_for(int descriptor, short events, milliseconds timeout) {
-  pollfd request = {descriptor, events, 0};
-  return poll(&request, 1, static_cast<int>(timeout.count())) > 0;
-}
 
 struct tcp_address {
   std::string host;
@@ -79,80 +57,101 @@ std::optional<tcp_address> parse_address(const std::string& source) {
   return tcp_address{std::string(host), std::string(port)};
 }
 
-// Each of these returns -1, with errno, where the other end is not there.
-
-int connect_to(const addrinfo& address) {
-  owned_descriptor link(socket(address.ai_family, address.ai_socktype, address.ai_protocol));
-  if (link.value < 0 || fcntl(link.value, F_SETFL, O_NONBLOCK) != 0) return -1;
-  if (connect(link.value, address.ai_addr, address.ai_addrlen) != 0 && errno != EINPROGRESS) {
-    return -1;
+// Asio knows only the standard rates on Linux, where drivers also take ones such as 250000.
+std::error_code set_rate(asio::serial_port& port, uint64_t baud) {
+  if (baud == 0 || baud > UINT32_MAX) return std::make_error_code(std::errc::invalid_argument);
+  std::error_code failure;
+  port.set_option(asio::serial_port::baud_rate(static_cast<unsigned>(baud)), failure);
+#if defined(__linux__) && defined(TCGETS2)
+  termios2 settings{};
+  if (!failure || ioctl(port.native_handle(), TCGETS2, &settings) != 0) return failure;
+  settings.c_cflag = (settings.c_cflag & ~tcflag_t{CBAUD | CIBAUD}) | BOTHER;
+  settings.c_ospeed = static_cast<speed_t>(baud);
+  // A driver that cannot make a rate sets another one. A UART bears a difference of about 3%.
+  if (ioctl(port.native_handle(), TCSETS2, &settings) == 0 &&
+      ioctl(port.native_handle(), TCGETS2, &settings) == 0 &&
+      settings.c_ospeed >= baud * 97 / 100 && settings.c_ospeed <= baud * 103 / 100) {
+    return {};
   }
-  int cause = ETIMEDOUT;
-  socklen_t size = sizeof cause;
-  if (wait_for(link.value, POLLOUT, connect_timeout)) {
-    getsockopt(link.value, SOL_SOCKET, SO_ERROR, &cause, &size);
-  }
-  errno = cause;
-  // A server that sent all it had and reset the connection has left bytes to read.
-  return cause == 0 || cause == ECONNRESET || cause == EPIPE ? link.take() : -1;
-}
-
-int open_tcp(const std::string& source, const tcp_address& address) {
-  addrinfo wanted{};
-  wanted.ai_socktype = SOCK_STREAM;
-  wanted.ai_flags = AI_NUMERICSERV;
-  addrinfo* found = nullptr;
-  if (const int cause = getaddrinfo(address.host.c_str(), address.port.c_str(), &wanted, &found)) {
-    throw error("{}: cannot find that host: {}; check its name", source, gai_strerror(cause));
-  }
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
-  int link = -1;
-  for (; found != nullptr && link < 0 && !stop_requested(); found = found->ai_next) {
-    link = connect_to(*found);
-  }
-  return link;
-}
-
-speed_t speed_for(uint64_t baud) {
-#ifdef __linux__
-  static constexpr std::pair<uint64_t, speed_t> speeds[] = {
-      {1200, B1200},       {2400, B2400},       {4800, B4800},       {9600, B9600},
-      {19200, B19200},     {38400, B38400},     {57600, B57600},     {115200, B115200},
-      {230400, B230400},   {460800, B460800},   {500000, B500000},   {576000, B576000},
-      {921600, B921600},   {1000000, B1000000}, {1152000, B1152000}, {1500000, B1500000},
-      {2000000, B2000000}, {2500000, B2500000}, {3000000, B3000000}, {3500000, B3500000},
-      {4000000, B4000000}};
-  for (const auto& [rate, speed] : speeds) {
-    if (rate == baud) return speed;
-  }
-  throw error(
-      "--baud {} is no standard rate; use one such as 115200 or 921600, or set the port's "
-      "rate beforehand and leave --baud out",
-      baud);
-#else
-  return static_cast<speed_t>(baud);  // macOS and the BSDs take the number itself
 #endif
-}
-
-// Eight data bits, no parity, and no byte changed, echoed or taken for flow control.
-int open_serial(const std::string& path, std::optional<uint64_t> baud) {
-  owned_descriptor link(open(path.c_str(), O_RDONLY | O_NOCTTY | O_NONBLOCK));
-  if (link.value < 0) return -1;
-  termios settings{};
-  if (tcgetattr(link.value, &settings) != 0) {
-    throw error("{}: it is no serial port; give a saved capture to `flatring summary`", path);
-  }
-  cfmakeraw(&settings);
-  settings.c_iflag &= ~static_cast<tcflag_t>(IXOFF);
-  settings.c_cflag |= CLOCAL | CREAD;
-  if ((baud && cfsetspeed(&settings, speed_for(*baud)) != 0) ||
-      tcsetattr(link.value, TCSANOW, &settings) != 0) {
-    throw error("{}: cannot set the port up: {}; check --baud", path, std::strerror(errno));
-  }
-  return link.take();
+  return failure;
 }
 
 }  // namespace
+
+// Either the socket or the port is open. Opening returns an error where the other end is not there
+// yet, and throws where waiting would not help.
+struct board_link::connection {
+  asio::io_context context;
+  asio::ip::tcp::socket socket{context};
+  asio::serial_port port{context};
+
+  // Runs the operation that was begun on `stream`, and cancels it at the timeout or a signal.
+  void await(auto& stream, milliseconds timeout) {
+    const auto deadline = steady_clock::now() + timeout;
+    context.restart();
+    while (!context.stopped() && !stop_requested() && steady_clock::now() < deadline) {
+      context.run_until(std::min(deadline, steady_clock::now() + retry_interval));
+    }
+    std::error_code ignored;
+    stream.cancel(ignored);
+    context.run();
+  }
+
+  std::error_code open_tcp(const std::string& source, const tcp_address& address) {
+    std::error_code failure;
+    asio::ip::tcp::resolver resolver(context);
+    const auto candidates = resolver.resolve(address.host, address.port,
+                                             asio::ip::tcp::resolver::numeric_service, failure);
+    if (failure) {
+      throw error("{}: cannot find that host: {}; check its name", source, failure.message());
+    }
+    for (const auto& candidate : candidates) {
+      socket.async_connect(candidate, [&](std::error_code result) { failure = result; });
+      await(socket, connect_timeout);
+      // A server that sent all it had and reset the connection has left bytes to read.
+      if (!failure || failure == asio::error::connection_reset ||
+          failure == asio::error::broken_pipe) {
+        return {};
+      }
+      socket.close();
+    }
+    return failure == asio::error::operation_aborted ? asio::error::timed_out : failure;
+  }
+
+  // Eight data bits, no parity, and no byte changed, echoed or taken for flow control.
+  std::error_code open_serial(const std::string& path, std::optional<uint64_t> baud) {
+    std::error_code failure;
+    const auto status = std::filesystem::status(path, failure);
+    const bool is_saved = is_regular_file(status) || is_directory(status);
+    if (!is_saved) port.open(path, failure);
+    if (is_saved || failure.value() == ENOTTY) {
+      throw error("{}: it is no serial port; give a saved capture to `flatring summary`", path);
+    }
+    if (failure) return failure;
+    // Opening leaves the sending of XOFF as it was. Flow control by RTS and CTS may stay.
+    using flow_control = asio::serial_port::flow_control;
+    flow_control flow;
+    port.get_option(flow, failure);
+    if (flow.value() == flow_control::software) port.set_option(flow_control(), failure);
+    if (!failure && baud) failure = set_rate(port, *baud);
+    if (failure) {
+      throw error("{}: cannot set the port up: {}; check --baud", path, failure.message());
+    }
+    return {};
+  }
+
+  std::optional<size_t> read(auto& stream, std::span<uint8_t> into, milliseconds timeout) {
+    std::optional<size_t> count;
+    stream.async_read_some(asio::buffer(into.data(), into.size()),
+                           [&](std::error_code failure, size_t size) {
+                             if (!failure || failure == asio::error::operation_aborted)
+                               count = size;
+                           });
+    await(stream, timeout);
+    return count;
+  }
+};
 
 void catch_stop_signals() {
   struct sigaction action {};
@@ -169,29 +168,28 @@ void catch_stop_signals() {
 bool stop_requested() { return stop_signal != 0; }
 
 board_link::board_link(const std::string& source, std::optional<uint64_t> baud,
-                       std::chrono::duration<double> patience) {
+                       std::chrono::duration<double> patience)
+    : connection_(std::make_unique<connection>()) {
   const std::optional<tcp_address> address = parse_address(source);
   if (address && baud) throw error("{}: --baud is for a serial port; leave it out", source);
-  const auto start = std::chrono::steady_clock::now();
-  while ((descriptor_ = address ? open_tcp(source, *address) : open_serial(source, baud)) < 0) {
-    const char* const cause = std::strerror(errno);
-    if (stop_requested() || std::chrono::steady_clock::now() - start >= patience) {
+  const auto start = steady_clock::now();
+  while (const std::error_code failure = address ? connection_->open_tcp(source, *address)
+                                                 : connection_->open_serial(source, baud)) {
+    if (stop_requested() || steady_clock::now() - start >= patience) {
       throw error("{}: cannot {}: {}; {}, or give --wait", source, address ? "connect" : "open it",
-                  cause,
+                  failure.message(),
                   address ? "start the server first" : "check the path and your access to it");
     }
     std::this_thread::sleep_for(retry_interval);
   }
 }
 
-board_link::~board_link() { close(descriptor_); }
+board_link::~board_link() = default;
 
 std::optional<size_t> board_link::read(std::span<uint8_t> into, milliseconds timeout) const {
-  if (!wait_for(descriptor_, POLLIN, timeout)) return 0;
-  const ssize_t count = ::read(descriptor_, into.data(), into.size());
-  if (count > 0) return static_cast<size_t>(count);
-  if (count < 0 && (errno == EAGAIN || errno == EINTR)) return 0;
-  return std::nullopt;
+  connection& link = *connection_;
+  return link.port.is_open() ? link.read(link.port, into, timeout)
+                             : link.read(link.socket, into, timeout);
 }
 
 }  // namespace flatring::host

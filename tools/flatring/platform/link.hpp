@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -30,7 +31,8 @@ class board_link {
   std::optional<size_t> read(std::span<uint8_t> into, std::chrono::milliseconds timeout) const;
 
  private:
-  int descriptor_ = -1;
+  struct connection;
+  std::unique_ptr<connection> connection_;
 };
 
 }  // namespace flatring::host

@@ -3,3 +3,6 @@ sources = files(
   'link.cpp',
   'memory.cpp',
 )
+
+compiler.has_header('asio/version.hpp', required: true)
+libraries = [dependency('threads')]
