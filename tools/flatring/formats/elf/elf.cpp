@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "formats/elf/elf.hpp"
 
+#include <gelf.h>
+
 #include <algorithm>
 #include <memory>
 #include <utility>
@@ -13,42 +15,12 @@ namespace {
 
 constexpr size_t longest_text = 4096;
 constexpr size_t most_copies = 8;
-constexpr size_t most_notes_a_part = 64;
+// libelf may copy the notes that it reads, so a damaged file must not decide how much that is.
+constexpr size_t most_note_parts = 64;
+constexpr size_t most_note_bytes = size_t{64} << 10;
 
-// Where the file header describes a table of sections or segments, and where each entry has its
-// fields. Offsets, addresses and sizes are words of the file's class.
-struct table_layout {
-  size_t table;
-  size_t entry_size;  // the count follows it
-  size_t type;
-  size_t address;
-  size_t offset;
-  size_t size;
-};
-
-// For 32 bits, then 64.
-constexpr table_layout section_tables[] = {{32, 46, 4, 12, 16, 20}, {40, 58, 4, 16, 24, 32}};
-constexpr table_layout segment_tables[] = {{28, 42, 0, 8, 4, 16}, {32, 54, 0, 16, 8, 32}};
-
-constexpr uint32_t section_note = 7;
-constexpr uint32_t section_without_bytes = 8;
-constexpr size_t section_flags = 8;
-constexpr uint32_t section_is_in_memory = 2;
-constexpr uint32_t segment_load = 1;
-constexpr uint32_t segment_note = 4;
-constexpr uint32_t note_build_id = 3;
-constexpr uint16_t relocatable_file = 1;
-
-byte_view slice(byte_view bytes, uint64_t offset, uint64_t size) {
-  if (offset > bytes.size() || size > bytes.size() - offset) {
-    throw error("the ELF file is truncated or damaged; copy it again from the build");
-  }
-  return bytes.subspan(offset, size);
-}
-
-template <class Number>
-Number field(byte_view bytes, size_t offset) {
-  return load<Number>(slice(bytes, offset, sizeof(Number)));
+void require_intact(bool intact) {
+  if (!intact) throw error("the ELF file is truncated or damaged; copy it again from the build");
 }
 
 // A section or a segment.
@@ -58,47 +30,77 @@ struct part {
   bool has_notes;
 };
 
-std::vector<part> read_parts(byte_view file, bool wide, bool sections) {
-  const table_layout& layout = (sections ? section_tables : segment_tables)[wide ? 1 : 0];
-  const auto word = [wide](byte_view bytes, size_t offset) -> uint64_t {
-    return wide ? field<uint64_t>(bytes, offset) : field<uint32_t>(bytes, offset);
-  };
-  const size_t entry_size = field<uint16_t>(file, layout.entry_size);
-  const size_t count = field<uint16_t>(file, layout.entry_size + 2);
-  const byte_view table = slice(file, word(file, layout.table), count * entry_size);
-  std::vector<part> parts;
-  for (size_t index = 0; index < count; ++index) {
-    const byte_view entry = table.subspan(index * entry_size, entry_size);
-    const auto type = field<uint32_t>(entry, layout.type);
-    const bool has_notes = type == (sections ? section_note : segment_note);
-    const bool in_memory =
-        sections ? type != section_without_bytes &&
-                       (field<uint32_t>(entry, section_flags) & section_is_in_memory) != 0
-                 : type == segment_load;
-    const uint64_t size = word(entry, layout.size);
-    if ((!has_notes && !in_memory) || size == 0) continue;
-    parts.push_back(
-        {word(entry, layout.address), slice(file, word(entry, layout.offset), size), has_notes});
+class elf_file {
+ public:
+  explicit elf_file(byte_view bytes) : bytes_(bytes) {
+    elf_version(EV_CURRENT);
+    // libelf only reads an image in the host's own byte order.
+    elf_.reset(elf_memory(const_cast<char*>(as_text(bytes).data()), bytes.size()));
+    require_intact(elf_ != nullptr && gelf_getehdr(elf_.get(), &header_) != nullptr);
   }
-  return parts;
-}
 
-// A note is three words, then its name and its content, each padded to a word.
-byte_view find_build_id(byte_view notes) {
-  const auto padded = [](uint64_t size) { return (size + 3) / 4 * 4; };
-  for (size_t index = 0; index < most_notes_a_part && notes.size() >= 12; ++index) {
-    const auto name_size = load<uint32_t>(notes, 0);
-    const auto content_size = load<uint32_t>(notes, 4);
-    const uint64_t content = 12 + padded(name_size);
-    if (content + content_size > notes.size()) break;
-    if (load<uint32_t>(notes, 8) == note_build_id &&
-        as_text(notes.subspan(12, name_size)) == std::string_view("GNU\0", 4)) {
-      return notes.subspan(content, content_size);
+  bool is_linked() const { return header_.e_type != ET_REL; }
+  bool is_64_bit() const { return gelf_getclass(elf_.get()) == ELFCLASS64; }
+
+  // The sections that hold notes, or bytes of the program.
+  std::vector<part> sections() const {
+    std::vector<part> parts;
+    // libelf takes a file that ends before its section headers for one without sections.
+    size_t count = 0;
+    require_intact(elf_getshdrnum(elf_.get(), &count) == 0 && count >= header_.e_shnum);
+    for (size_t index = 0; index < count; ++index) {
+      GElf_Shdr section;
+      require_intact(gelf_getshdr(elf_getscn(elf_.get(), index), &section) != nullptr);
+      const bool has_notes = section.sh_type == SHT_NOTE;
+      const bool in_memory = section.sh_type != SHT_NOBITS && (section.sh_flags & SHF_ALLOC) != 0;
+      if ((!has_notes && !in_memory) || section.sh_size == 0) continue;
+      parts.push_back({section.sh_addr, slice(section.sh_offset, section.sh_size), has_notes});
     }
-    notes = notes.subspan(std::min<uint64_t>(content + padded(content_size), notes.size()));
+    return parts;
   }
-  return {};
-}
+
+  std::vector<part> segments() const {
+    std::vector<part> parts;
+    for (int index = 0; index < header_.e_phnum; ++index) {
+      GElf_Phdr segment;
+      require_intact(gelf_getphdr(elf_.get(), index, &segment) != nullptr);
+      const bool has_notes = segment.p_type == PT_NOTE;
+      if ((!has_notes && segment.p_type != PT_LOAD) || segment.p_filesz == 0) continue;
+      parts.push_back({segment.p_vaddr, slice(segment.p_offset, segment.p_filesz), has_notes});
+    }
+    return parts;
+  }
+
+  // Empty where no part has one.
+  byte_view build_id(const std::vector<part>& parts) const {
+    size_t searched = 0;
+    for (const auto& [address, bytes, has_notes] : parts) {
+      if (!has_notes || ++searched > most_note_parts) continue;
+      Elf_Data* notes = elf_getdata_rawchunk(elf_.get(), bytes.data() - bytes_.data(),
+                                             std::min(bytes.size(), most_note_bytes), ELF_T_NHDR);
+      GElf_Nhdr note;
+      size_t name = 0;
+      size_t content = 0;
+      for (size_t at = 0; (at = gelf_getnote(notes, at, &note, &name, &content)) != 0;) {
+        if (note.n_type == NT_GNU_BUILD_ID &&
+            as_text(bytes.subspan(name, note.n_namesz)) == std::string_view("GNU\0", 4)) {
+          return bytes.subspan(content, note.n_descsz);
+        }
+      }
+    }
+    return {};
+  }
+
+ private:
+  byte_view slice(uint64_t offset, uint64_t size) const {
+    require_intact(offset <= bytes_.size() && size <= bytes_.size() - offset);
+    return bytes_.subspan(offset, size);
+  }
+
+  byte_view bytes_;
+  std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
+  GElf_Ehdr header_{};
+};
 
 // The parts of the program that the file has bytes for.
 class memory_map {
@@ -143,28 +145,27 @@ class memory_map {
 }  // namespace
 
 literal_source literals_of(byte_view file) {
-  if (!as_text(file).starts_with("\177ELF")) {
+  if (!as_text(file).starts_with(ELFMAG)) {
     throw error("it is no ELF file; give --elf the linker's output, not a .bin or .hex of it");
   }
-  const bool wide = field<uint8_t>(file, 4) == 2;
-  if (field<uint8_t>(file, 5) != 1) {
+  if (file.size() > EI_DATA && file[EI_DATA] != ELFDATA2LSB) {
     throw error("the ELF file is not little-endian; give --elf the firmware that made the trace");
   }
-  if (field<uint16_t>(file, 16) == relocatable_file) {
+  const elf_file elf(file);
+  if (!elf.is_linked()) {
     throw error("it is an object file, which has no addresses yet; give --elf the linked firmware");
   }
   // Segments also cover headers and padding, so they serve only where the sections were stripped.
-  std::vector<part> parts = read_parts(file, wide, true);
-  if (parts.empty()) parts = read_parts(file, wide, false);
+  std::vector<part> parts = elf.sections();
+  if (parts.empty()) parts = elf.segments();
   literal_source source;
-  for (const part& item : parts) {
-    const byte_view id = item.has_notes ? find_build_id(item.bytes) : byte_view();
-    if (source.build_id.empty()) source.build_id.assign(id.begin(), id.end());
-  }
+  const byte_view id = elf.build_id(parts);
+  source.build_id.assign(id.begin(), id.end());
   const auto memory = std::make_shared<const memory_map>(std::move(parts));
   const std::optional<uint64_t> anchor =
-      wide ? memory->address_of({detail::literal_anchor, sizeof detail::literal_anchor}, file)
-           : std::nullopt;
+      elf.is_64_bit()
+          ? memory->address_of({detail::literal_anchor, sizeof detail::literal_anchor}, file)
+          : std::nullopt;
   source.text_at = [memory](uint64_t address) { return memory->text_at(address); };
   source.anchor = [anchor] { return anchor; };
   return source;

@@ -1,3 +1,5 @@
 sources = files(
   'elf.cpp',
 )
+
+libraries = [dependency('libelf')]
