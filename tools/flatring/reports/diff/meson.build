@@ -4,3 +4,5 @@ sources = files(
   'output.cpp',
   'time_samples.cpp',
 )
+
+compiler.has_header('boost/math/distributions/students_t.hpp', required: true)

@@ -2,6 +2,7 @@
 #include "reports/diff/noise.hpp"
 
 #include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -32,22 +33,21 @@ estimate estimate_mean(const std::vector<double>& sorted, bool trim) {
   return {sum / kept, squares / (kept * (kept - 1)), kept};
 }
 
-// Student's t for the same tail as the normal deviate, to a few percent. It falls short
-// below three degrees of freedom, where the true value would hide almost any change.
-double critical_t(double deviate, double freedom) {
-  freedom = std::max(freedom, 2.0);
-  const double exponent = deviate * deviate * (freedom - 1.5) / std::pow(freedom - 1, 2);
-  return std::sqrt(freedom * std::expm1(exponent));
+// The value that Student's t exceeds, in either direction, with that chance. Fewer than two degrees
+// of freedom count as two, since the true value would hide almost any change.
+double critical_t(double chance, double freedom) {
+  const boost::math::students_t distribution(std::max(2.0, freedom));
+  return quantile(complement(distribution, chance / 2));
 }
 
-measured_change compare(estimate before, estimate after, double deviate) {
+measured_change compare(estimate before, estimate after, double chance) {
   measured_change change{before.mean, after.mean, std::nullopt};
   if (before.kept < 2 && after.kept < 2) return change;
   if (before.kept < 2 || after.kept < 2) {
     // The lone sample is taken to scatter as the other side's do.
     const estimate& several = before.kept < 2 ? after : before;
     change.noise =
-        critical_t(deviate, several.kept - 1) * std::sqrt(several.variance * (several.kept + 1));
+        critical_t(chance, several.kept - 1) * std::sqrt(several.variance * (several.kept + 1));
     return change;
   }
   const double variance = before.variance + after.variance;
@@ -55,7 +55,7 @@ measured_change compare(estimate before, estimate after, double deviate) {
   if (variance == 0) return change;
   const double freedom = std::pow(variance, 2) / (std::pow(before.variance, 2) / (before.kept - 1) +
                                                   std::pow(after.variance, 2) / (after.kept - 1));
-  change.noise = critical_t(deviate, freedom) * std::sqrt(variance);
+  change.noise = critical_t(chance, freedom) * std::sqrt(variance);
   return change;
 }
 
@@ -65,19 +65,17 @@ bool stands_out(const measured_change& change) {
 
 }  // namespace
 
-change_meter::change_meter(size_t comparisons) {
-  const double chance = 0.01 / static_cast<double>(std::max<size_t>(comparisons, 3));
-  while (std::erfc(deviate_ / std::sqrt(2.0)) > chance) deviate_ += 0.01;
-}
+change_meter::change_meter(size_t comparisons)
+    : chance_(0.01 / static_cast<double>(std::max<size_t>(comparisons, 3))) {}
 
 measured_change change_meter::operator()(std::vector<double> before,
                                          std::vector<double> after) const {
   std::ranges::sort(before);
   std::ranges::sort(after);
   const measured_change trimmed =
-      compare(estimate_mean(before, true), estimate_mean(after, true), deviate_);
+      compare(estimate_mean(before, true), estimate_mean(after, true), chance_);
   const measured_change plain =
-      compare(estimate_mean(before, false), estimate_mean(after, false), deviate_);
+      compare(estimate_mean(before, false), estimate_mean(after, false), chance_);
   const bool plain_sees_more =
       stands_out(plain) &&
       (!stands_out(trimmed) || std::abs(plain.difference()) > 2 * std::abs(trimmed.difference()));

@@ -29,7 +29,7 @@ class change_meter {
   measured_change operator()(std::vector<double> before, std::vector<double> after) const;
 
  private:
-  double deviate_ = 0;  // of the normal distribution
+  double chance_;  // that noise alone passes for a change in one comparison
 };
 
 }  // namespace flatring::host
