@@ -64,6 +64,9 @@ CHANGES = {
     "utf-8 with mark": lambda text: text.encode("utf-8-sig"),
     "utf-16 with mark": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "utf-16 big-endian": lambda text: text.encode("utf-16-be"),
+    "utf-32 with mark": lambda text: text.replace("\n", "\x1b[0m\r\n").encode("utf-32"),
+    "utf-16 appended": lambda text: b"boot\n" * 200 + text.encode("utf-16"),
+    "typeset": lambda text: text.replace(" ", "\u202f").replace('"', "\u201d"),
     "line noise first": lambda text: b"\0\xff\xfe\x80\0\n" + text.encode(),
     "foreign lines": with_foreign_lines,
     "foreign lines and prefix": lambda text: with_foreign_lines(text, PREFIXES[0]),
@@ -94,6 +97,11 @@ def test_form_reads_as_the_binary_does(form, subject, spell, events_of):
     assert events_of(text, "--strict") == expected
     for name, change in CHANGES.items():
         assert events_of(change(text), "--strict") == expected, name
+
+
+def test_a_character_outside_ascii_parts_a_prefix_from_the_data(subject, spell, events_of):
+    text = prefixed(lambda _: "uart\u2502")(spell("base64", subject.read_bytes()))
+    assert events_of(text, "--strict") == events_of(subject.read_bytes())
 
 
 @pytest.mark.parametrize("form", [*text_forms.PROGRAMS, "jlink", "zephyr", "esp-hex", "arduino"])

@@ -3,6 +3,7 @@
 // Base64, bare or quoted in a shell command, on one line or wrapped. The command is only text:
 // it is never run, and its file name only tells tensors from the dump.
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -21,20 +22,11 @@ constexpr size_t widest_terminal = 512;
 bool is_upper(char letter) { return letter >= 'A' && letter <= 'Z'; }
 bool is_lower(char letter) { return letter >= 'a' && letter <= 'z'; }
 
-// -1 for a letter that is no digit of base64.
-int digit_of(char letter) {
-  if (is_upper(letter)) return letter - 'A';
-  if (is_lower(letter)) return letter - 'a' + 26;
-  if (is_decimal(letter)) return letter - '0' + 52;
-  if (letter == '+') return 62;
-  return letter == '/' ? 63 : -1;
-}
-
 // The base64 that the text ends with, padding included.
 std::string_view trailing_base64(std::string_view text) {
   size_t start = text.size();
   while (start > 0 && text[start - 1] == '=' && text.size() - start < 2) --start;
-  while (start > 0 && digit_of(text[start - 1]) >= 0) --start;
+  while (start > 0 && base64_digit(text[start - 1]) >= 0) --start;
   return text.substr(start);
 }
 
@@ -75,22 +67,10 @@ struct base64_dump {
   bool ended = false;
   bool quoted = false;
   std::string tail;  // a short row: the last one, unless a full row shows that it was foreign
-  uint32_t bits = 0;
-  uint32_t bit_count = 0;
+  base64_decoder decoder;
 
   void append(std::string_view digits) {
-    for (const char letter : digits) {
-      if (letter == '=') {
-        bit_count = 0;  // each row may be encoded by itself
-        continue;
-      }
-      bits = bits << 6 | static_cast<uint32_t>(digit_of(letter));
-      bit_count += 6;
-      if (bit_count >= 8) {
-        bit_count -= 8;
-        content.bytes.push_back(static_cast<uint8_t>(bits >> bit_count));
-      }
-    }
+    decoder.decode(digits, std::back_inserter(content.bytes));
   }
 
   void add_row(std::string_view digits) {
@@ -110,7 +90,7 @@ struct base64_dump {
 
   // Greater for the short row that is more likely the dump's last.
   auto likelihood(std::string_view digits) const {
-    const size_t size = content.bytes.size() + (bit_count + 6 * digits.size()) / 8;
+    const size_t size = content.bytes.size() + decoder.size_of(digits);
     return std::tuple(!digits.empty(), size == claimed_size(), !looks_like_a_word(digits),
                       digits.size());
   }

@@ -55,6 +55,42 @@ inline void append_hex(byte_buffer& bytes, std::string_view digits) {
   }
 }
 
+// -1 for a letter that is no digit of base64.
+inline int base64_digit(char letter) {
+  if (letter >= 'A' && letter <= 'Z') return letter - 'A';
+  if (letter >= 'a' && letter <= 'z') return letter - 'a' + 26;
+  if (is_decimal(letter)) return letter - '0' + 52;
+  if (letter == '+') return 62;
+  return letter == '/' ? 63 : -1;
+}
+
+// Decodes base64 that comes in rows of any length, each of which may end with its own padding.
+class base64_decoder {
+ public:
+  // Takes digits that the caller has checked, and writes their bytes to the iterator.
+  void decode(std::string_view digits, auto output) {
+    for (const char letter : digits) {
+      if (letter == '=') {
+        bit_count_ = 0;
+        continue;
+      }
+      bits_ = bits_ << 6 | static_cast<uint32_t>(base64_digit(letter));
+      bit_count_ += 6;
+      if (bit_count_ >= 8) {
+        bit_count_ -= 8;
+        *output++ = static_cast<uint8_t>(bits_ >> bit_count_);
+      }
+    }
+  }
+
+  // How many bytes these digits would give, if they have no padding.
+  size_t size_of(std::string_view digits) const { return (bit_count_ + 6 * digits.size()) / 8; }
+
+ private:
+  uint32_t bits_ = 0;
+  uint32_t bit_count_ = 0;
+};
+
 // Rows without addresses have no other sign that one dump ended and the next began.
 inline bool begins_etdump(byte_view bytes) {
   return bytes.size() >= 12 && as_text(bytes.subspan(8, 4)) == "ED00";

@@ -32,23 +32,19 @@ size_t parse_line(std::string_view text, text_line& line) {
   }
   const auto& [marker, kind, id, number, offset, digits] = fields;
   const std::string_view crc = text.substr(at, crc_digits);
+  base64_decoder decoder;
+  const size_t size = decoder.size_of(digits);
   if (marker != detail::line_marker || kind.size() != 1 || !all_hex(id) || !all_hex(number) ||
-      !all_hex(offset) || digits.size() * 6 / 8 > line.data.size() || crc.size() != crc_digits ||
-      !all_hex(crc) || number_of(crc) != crc32_of(as_bytes(text.substr(0, at - 1)))) {
+      !all_hex(offset) || size > line.data.size() ||
+      std::ranges::any_of(digits, [](char letter) { return base64_digit(letter) < 0; }) ||
+      crc.size() != crc_digits || !all_hex(crc) ||
+      number_of(crc) != crc32_of(as_bytes(text.substr(0, at - 1)))) {
     return 0;
   }
-  line = {static_cast<line_kind>(kind[0]),          0,
+  line = {static_cast<line_kind>(kind[0]),          static_cast<uint8_t>(size),
           static_cast<uint16_t>(number_of(id)),     static_cast<uint32_t>(number_of(number)),
           static_cast<uint32_t>(number_of(offset)), {}};
-  uint32_t bits = 0;
-  uint32_t count = 0;
-  for (const char letter : digits) {
-    const size_t digit = std::string_view(detail::base64_digits).find(letter);
-    if (digit == not_found) return 0;
-    bits = bits << 6 | static_cast<uint32_t>(digit);
-    count += 6;
-    if (count >= 8) line.data.at(line.size++) = static_cast<uint8_t>(bits >> (count -= 8));
-  }
+  decoder.decode(digits, line.data.begin());
   return at + crc_digits;
 }
 
