@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import sqlite3
 from html.parser import HTMLParser
 
 import pytest
@@ -80,16 +81,37 @@ def test_no_name_becomes_markup(export):
 def test_the_report_has_the_summary_s_figures(export, flatring, tmp_path):
     report = read_report(export("html", "system"))
     summary = flatring.json("summary", tmp_path / "system.ram")
-    keys = ("name", "count", "total", "self", "min", "p50", "p99", "max")
-    assert [[row[key] for key in keys] for row in report["rows"]] == [
-        [row[key] for key in keys] for row in summary["rows"]
-    ]
+    del summary["traces"]
+    summary["instructions"] = [row for row in summary["instructions"] if "instruction" in row]
+    assert {key: report[key] for key in summary} == summary
     arena = report["cores"][0]["series"][0]
     assert [value for _, value in arena["points"]] == [4096, 5120, 1024]
     assert [(row["min"], row["max"], row["stored"]) for row in report["tensors"]] == [
         (-3, 5, "elements"),
         (-4, 12, "digest"),
     ]
+
+
+def test_a_report_says_how_many_rows_it_left_out(flatring, scenario, tmp_path):
+    captures = []
+    for part in range(17):
+        scenario("timelines", "names", *(f"{part}.{index}" for index in range(30)))
+        captures.append((tmp_path / "names.ram").rename(tmp_path / f"{part}.ram"))
+    flatring("export", *captures, "-o", tmp_path / "out.html")
+    report = read_report(tmp_path / "out.html")
+    assert (len(report["rows"]), report["rows_omitted"]) == (500, 10)
+
+
+def test_a_report_shows_names_printable_and_cut(export, flatring, tmp_path):
+    database = export("db", "names", "short")
+    with sqlite3.connect(database) as connection:
+        query = "select name from sqlite_master where name glob 'rocpd_info_kernel_symbol_*'"
+        (table,) = connection.execute(query).fetchone()
+        name = "\x1b" + "x" * 220
+        connection.execute(f"update `{table}` set kernel_name = ?, display_name = ?", [name, name])
+    connection.close()
+    flatring("export", database, "-o", tmp_path / "out.html")
+    assert read_report(tmp_path / "out.html")["rows"][0]["name"] == "\\x1b" + "x" * 199 + "..."
 
 
 def test_a_large_report_is_small_and_accounts_for_every_span(export):

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
 // Writes the report: one HTML file that loads nothing, of a bounded size for any trace.
-// The page itself is in report/; it draws what this writer embeds as JSON.
+// The page itself is in page/; it draws what this writer embeds as JSON.
 #pragma once
 
 #include "platform/files.hpp"

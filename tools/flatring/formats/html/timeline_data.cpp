@@ -194,7 +194,7 @@ class timeline_writer {
     return place == placement::on_axis ? 1 : place == placement::duration_only ? -1 : -2;
   }
 
-  // Six numbers a block, as report/timeline.js reads them.
+  // Six numbers a block, as page/timeline.js reads them.
   void write_blocks(size_t index, const std::vector<row_slice>& row) {
     const trace& source = axis_.traces()[index];
     uint64_t previous = origin_;

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include "support/json.hpp"
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+
 #include "model/event_fields.hpp"
 #include "model/health.hpp"
 #include "reports/summary/output.hpp"
@@ -9,30 +13,30 @@ namespace {
 
 class summary_document {
  public:
-  summary_document(const timeline& axis, const summary& report) : axis_(axis), report_(report) {}
+  // Without `limits`, it writes everything as it was recorded.
+  summary_document(json_writer& out, const timeline& axis, const summary& report,
+                   const excerpt_limits* limits)
+      : axis_(axis), report_(report), out_(out), limits_(limits) {}
 
-  std::string text() {
-    out_.object([&] {
-      out_.field("unit", unit_name(report_.unit));
-      out_.field("events", report_.events);
-      out_.field("aligned", axis_.aligned());
-      out_.field("traced_time", report_.traced_time);
-      member("runs", report_.runs);
-      list("rows", report_.rows);
-      list("foreign_rows", report_.foreign_rows);
-      member("breakdown", report_.breakdown);
-      list("hotspots", report_.hotspots);
-      list("instructions", report_.instructions);
-      list("copies", report_.copies);
-      list("agents", report_.agents);
-      list("counters", report_.counters);
-      list("memory", report_.memory);
-      list("open_spans", report_.open_spans);
-      out_.key("findings").values(report_.findings);
-      member("health", report_.health);
-      list("traces", axis_.traces());
-    });
-    return std::string(out_.text()) + '\n';
+  void write_fields() {
+    out_.field("unit", unit_name(report_.unit));
+    out_.field("events", report_.events);
+    out_.field("aligned", axis_.aligned());
+    out_.field("traced_time", report_.traced_time);
+    member("runs", report_.runs);
+    list("rows", report_.rows);
+    list("foreign_rows", report_.foreign_rows);
+    member("breakdown", report_.breakdown);
+    list("hotspots", report_.hotspots);
+    list("instructions", report_.instructions);
+    list("copies", report_.copies);
+    list("agents", report_.agents);
+    list("counters", report_.counters);
+    list("memory", report_.memory);
+    list("open_spans", report_.open_spans);
+    sentences("findings", report_.findings);
+    member("health", report_.health);
+    if (limits_ == nullptr) list("traces", axis_.traces());
   }
 
  private:
@@ -41,9 +45,25 @@ class summary_document {
   }
 
   void list(const char* key, const auto& items) {
+    const size_t shown = std::min(items.size(), limits_ != nullptr ? limits_->rows : SIZE_MAX);
     out_.key(key).array([&] {
-      for (const auto& item : items) out_.object([&] { write(item); });
+      for (const auto& item : std::span(items).first(shown)) out_.object([&] { write(item); });
     });
+    if (shown < items.size()) out_.field(std::string(key) + "_omitted", items.size() - shown);
+  }
+
+  void sentences(const char* key, const std::vector<std::string>& all) {
+    if (limits_ == nullptr) return out_.key(key).values(all);
+    const size_t shown = std::min(all.size(), limits_->sentences);
+    out_.key(key).array([&] {
+      for (const std::string& sentence : std::span(all).first(shown))
+        out_.value(printable(sentence));
+      if (shown < all.size()) out_.value(fmt::format("And {} more.", all.size() - shown));
+    });
+  }
+
+  void name(const char* key, const std::string& text) {
+    out_.field(key, limits_ != nullptr ? limits_->shown_name(text) : text);
   }
 
   void unless_zero(const char* key, uint64_t number) {
@@ -65,7 +85,7 @@ class summary_document {
   }
 
   void write(const summary_row& row) {
-    out_.field("name", row.name);
+    name("name", row.name);
     out_.field("count", row.count);
     out_.field("total", row.total);
     out_.field("self", row.self);
@@ -90,12 +110,12 @@ class summary_document {
   }
 
   void write(const kernel_row& row) {
-    out_.field("name", row.name);
+    name("name", row.name);
     if (row.instruction >= 0) {
       out_.field("chain", row.chain);
       out_.field("instruction", row.instruction);
     }
-    write_model_fields(out_, row.model);
+    if (limits_ == nullptr) write_model_fields(out_, row.model);
     out_.field("count", row.count);
     out_.field("total", row.total);
     out_.field("mean", row.mean());
@@ -105,8 +125,8 @@ class summary_document {
   }
 
   void write(const copy_row& row) {
-    out_.field("source", row.source);
-    out_.field("destination", row.destination);
+    name("source", row.source);
+    name("destination", row.destination);
     out_.field("count", row.count);
     out_.field("bytes", row.bytes);
     out_.field("time", row.time);
@@ -117,17 +137,17 @@ class summary_document {
   }
 
   void write(const agent_row& row) {
-    out_.field("name", row.name);
+    name("name", row.name);
     out_.field("dispatches", row.dispatches);
     out_.field("busy", row.busy);
     out_.field("idle", row.idle);
   }
 
   void write(const counter_row& row) {
-    if (!row.kernel.empty()) out_.field("kernel", row.kernel);
+    if (!row.kernel.empty()) name("kernel", row.kernel);
     if (row.instruction >= 0) out_.field("instruction", row.instruction);
-    out_.field("name", row.name);
-    if (!row.unit.empty()) out_.field("unit", row.unit);
+    name("name", row.name);
+    if (!row.unit.empty()) name("unit", row.unit);
     out_.field("count", row.count);
     out_.field("sum", row.sum);
     out_.field("min", row.min);
@@ -135,7 +155,7 @@ class summary_document {
   }
 
   void write(const allocator_row& row) {
-    out_.field("name", row.name);
+    name("name", row.name);
     out_.field("allocations", row.allocations);
     out_.field("frees", row.frees);
     out_.field("bytes", row.bytes);
@@ -144,10 +164,10 @@ class summary_document {
   }
 
   void write(const open_span_row& span) {
-    out_.field("name", span.name);
+    name("name", span.name);
     if (span.instruction >= 0) out_.field("instruction", span.instruction);
-    out_.field("task_name", span.task);
-    out_.field("source", axis_.traces()[span.trace_index].source);
+    name("task_name", span.task);
+    name("source", axis_.traces()[span.trace_index].source);
     out_.field("start", span.start);
     out_.field("age", span.age);
   }
@@ -158,7 +178,7 @@ class summary_document {
     out_.field("damaged", health.damaged);
     out_.field("spans_across_gaps", health.spans_across_gaps);
     out_.field("dead_clock", health.dead_clock);
-    out_.key("warnings").values(health.warnings);
+    sentences("warnings", health.warnings);
   }
 
   void write(const gap& hole) {
@@ -195,13 +215,21 @@ class summary_document {
 
   const timeline& axis_;
   const summary& report_;
-  json_writer out_;
+  json_writer& out_;
+  const excerpt_limits* limits_;
 };
 
 }  // namespace
 
 std::string summary_json(const timeline& axis, const summary& report) {
-  return summary_document(axis, report).text();
+  json_writer out;
+  out.object([&] { summary_document(out, axis, report, nullptr).write_fields(); });
+  return std::string(out.text()) + '\n';
+}
+
+void write_summary_excerpt(json_writer& out, const timeline& axis, const summary& report,
+                           const excerpt_limits& limits) {
+  summary_document(out, axis, report, &limits).write_fields();
 }
 
 }  // namespace flatring::host

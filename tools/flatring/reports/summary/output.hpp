@@ -6,6 +6,7 @@
 #include <string>
 
 #include "reports/summary/summary.hpp"
+#include "support/json.hpp"
 #include "support/text_page.hpp"
 
 namespace flatring::host {
@@ -14,5 +15,17 @@ namespace flatring::host {
 std::string summary_text(const timeline& axis, const summary& report, text_page page);
 
 std::string summary_json(const timeline& axis, const summary& report);
+
+// What bounds the size of an excerpt. A list that is cut says by how much under KEY_omitted.
+struct excerpt_limits {
+  size_t rows;
+  size_t sentences;
+  std::string (*shown_name)(std::string_view);
+};
+
+// Adds the fields of summary_json() to the open object, for a page to show. Sentences are made
+// printable. The list of traces and the labels from the model are left out.
+void write_summary_excerpt(json_writer& out, const timeline& axis, const summary& report,
+                           const excerpt_limits& limits);
 
 }  // namespace flatring::host

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// The report's data, number formats and sortable tables.
+// The report's data, number formats and sortable grids.
 // Text from a trace reaches the page only as text nodes, never as markup.
 "use strict";
 
@@ -66,7 +66,7 @@ function meter(from, to) {
 }
 
 // A column has a heading and value(row), by which it sorts; show(value, row) may dress it up.
-function sortableTable(rows, columns) {
+function sortableGrid(rows, columns) {
   const body = element("tbody");
   const lines = rows.map((row) => {
     const values = columns.map((column) => column.value(row));

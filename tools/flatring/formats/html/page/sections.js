@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// Fills the page: headline figures, health, breakdown and the tables.
+// Fills the page: headline figures, health, breakdown and the grids.
 
 const list = (sentences) => element("ul", {}, ...sentences.map((text) => element("li", {}, text)));
 
@@ -45,9 +45,13 @@ function showHealth() {
 }
 
 function showBreakdown() {
-  const {kernel, copy, overhead, runtime} = report.breakdown;
-  const parts =
-    [["Kernels", kernel, "accent"], ["Copies", copy, "copy"], ["Overhead", overhead, "rest"]];
+  const {breakdown} = report;
+  const runtime = breakdown.normalized_runtime ?? breakdown.total_runtime;
+  const parts = [
+    ["Kernels", breakdown.kernel_percent, "accent"],
+    ["Copies", breakdown.memcpy_percent, "copy"],
+    ["Overhead", breakdown.overhead_percent, "rest"],
+  ];
   const bar = element("div", {className: "stack"});
   const legend = element("div", {className: "legend"});
   for (const [name, share, colour] of parts) {
@@ -60,7 +64,7 @@ function showBreakdown() {
   byId("breakdown").append(...content, list(report.findings));
 }
 
-const textColumn = (heading, key) => ({heading, text: true, value: (row) => row[key]});
+const textColumn = (heading, key) => ({heading, text: true, value: (row) => row[key] ?? ""});
 const column = (heading, key, show = fixed, help = "") => ({
   heading,
   help,
@@ -69,28 +73,28 @@ const column = (heading, key, show = fixed, help = "") => ({
 });
 
 // `key` names a list of the report, which may have been cut to its largest rows.
-function addTable(key, title, remark, columns) {
+function addGrid(key, title, remark, columns) {
   const rows = report[key];
   if (!rows.length) return;
-  const table = sortableTable(rows, columns);
+  const grid = sortableGrid(rows, columns);
   const toolbar = element(
     "div", {className: "toolbar"}, element("h2", {}, title),
     element("span", {className: "note"}, remark));
   if (rows.length > 20) {
     const oninput = ({target}) => {
-      for (const line of table.querySelector("tbody").rows) {
+      for (const line of grid.querySelector("tbody").rows) {
         line.hidden = !line.cells[0].textContent.toLowerCase().includes(target.value.toLowerCase());
       }
     };
     toolbar.append(element("input", {type: "search", placeholder: "Filter by name", oninput}));
   }
-  const omitted =
-    report.omitted[key] ? [note(`${counted(report.omitted[key], "more row")} left out.`)] : [];
-  document.querySelector("main").append(element("section", {id: key}, toolbar, table, ...omitted));
+  const more = report[`${key}_omitted`];
+  const omitted = more ? [note(`${counted(more, "more row")} left out.`)] : [];
+  document.querySelector("main").append(element("section", {id: key}, toolbar, grid, ...omitted));
 }
 
-// One unit for all tables, so that their columns can be read against each other.
-function tableTimes(longestMean) {
+// One unit for all grids, so that their columns can be read against each other.
+function gridTimes(longestMean) {
   const [unit, divisor] = timeUnit(longestMean / 10);
   const decimals = divisor === 1 ? 0 : longestMean / divisor >= 1000 ? 1 : 3;
   const least = 10 ** -decimals;
@@ -100,7 +104,7 @@ function tableTimes(longestMean) {
 }
 
 function showTimes() {
-  const [unit, time] = tableTimes(Math.max(0, ...report.rows.map((row) => row.mean)));
+  const [unit, time] = gridTimes(Math.max(0, ...report.rows.map((row) => row.mean)));
   const name = {...textColumn("Name", "name"), show: (value) => [swatch(colourOf(value)), value]};
   const share = {
     heading: "Share",
@@ -112,7 +116,7 @@ function showTimes() {
     heading: "Spread across runs",
     help: "Least and most time in one complete run, and the standard deviation over the mean",
     value: ({per_run}) =>
-      (per_run.runs > 1 && per_run.mean > 0 ? per_run.deviation / per_run.mean : undefined),
+      (per_run?.runs > 1 && per_run.mean > 0 ? per_run.deviation / per_run.mean : undefined),
     show: (value, {per_run}) =>
       [element(
          "span", {className: "note"}, `${time(per_run.min)} \u2013 ${time(per_run.max)}\u2003`),
@@ -122,7 +126,7 @@ function showTimes() {
   };
   const times = (show, ...keys) =>
     keys.map((key) => column(key[0].toUpperCase() + key.slice(1), key, show));
-  addTable(
+  addGrid(
     "rows", "Operators",
     `Times in ${unit}. Self is the time outside child spans. Click a heading to sort.`, [
       name,
@@ -134,29 +138,32 @@ function showTimes() {
     ]);
   const names = new Set(report.instructions.map((row) => row.name));
   if (names.size === report.instructions.length) report.instructions = [];  // it would add nothing
-  addTable(
+  addGrid(
     "instructions", "Instructions", `Each kernel by its place in the program. Times in ${unit}.`, [
       name,
       column("Instruction", "instruction", String),
       column("Count", "count"),
       ...times(time, "total", "mean", "min", "max"),
     ]);
-  addTable(
+  addGrid(
     "foreign_rows", "On other clocks", "In ticks of an unknown rate, and part of no total above.", [
       name,
       column("Count", "count"),
       ...times(fixed, "total", "mean", "min", "max"),
     ]);
-  addTable("open_spans", "Spans that never ended", "Outermost first.", [
+  addGrid("open_spans", "Spans that never ended", "Outermost first.", [
     textColumn("Name", "name"),
-    textColumn("Task", "task"),
+    textColumn("Task", "task_name"),
     column("Instruction", "instruction", String),
     column("Open for", "age", duration),
   ]);
 }
 
 function showData() {
-  addTable("memory", "Memory", "In bytes. The timeline plots each allocator over time.", [
+  for (const row of report.counters) {
+    row.mean = typeof row.sum === "string" ? row.sum : row.sum / row.count;
+  }
+  addGrid("memory", "Memory", "In bytes. The timeline plots each allocator over time.", [
     textColumn("Allocator", "name"),
     column("Allocations", "allocations"),
     column("Frees", "frees"),
@@ -164,7 +171,7 @@ function showData() {
     column("Peak", "peak"),
     column("Not freed", "unfreed"),
   ]);
-  addTable("counters", "Counters", "", [
+  addGrid("counters", "Counters", "", [
     textColumn("Counter", "name"),
     textColumn("Kernel", "kernel"),
     column("Instruction", "instruction", String),
@@ -174,7 +181,7 @@ function showData() {
     column("Max", "max", real),
     textColumn("Unit", "unit"),
   ]);
-  addTable("tensors", "Tensors", "Over all runs, with scale and zero point applied.", [
+  addGrid("tensors", "Tensors", "Over all runs, with scale and zero point applied.", [
     textColumn("Name", "name"),
     textColumn("Logged at", "site"),
     textColumn("Type", "type"),
@@ -195,7 +202,7 @@ function showTimelineLimits() {
         duration(
           report
             .merged_below)} are merged, except at the start, at the end and in the slowest run.`,
-    report.omitted.timeline > 0 && `${counted(report.omitted.timeline, "more row")} left out.`,
+    report.timeline_omitted > 0 && `${counted(report.timeline_omitted, "more row")} left out.`,
   ].filter(Boolean);
   if (remarks.length)
     byId("timeline").append(note(`${remarks.join(" ")} A Perfetto export has every span.`));
