@@ -2,7 +2,7 @@
 //
 // The files that accompany a capture: ELF, NumPy arrays and ExecuTorch programs.
 #include "formats/elf/elf.hpp"
-#include "formats/npy/read_array.hpp"
+#include "formats/npy/read_folder.hpp"
 #include "harness.hpp"
 #include "runtimes/executorch/pte.hpp"
 #include "runtimes/executorch/pte_program.hpp"

@@ -12,7 +12,7 @@ foreach name : ['ports_test']
 endforeach
 
 foreach name : [
-  'etdump_writer_test', 'recorded_time_test', 'refusal_test', 'ring_model_test',
+  'etdump_writer_test', 'library_test', 'recorded_time_test', 'refusal_test', 'ring_model_test',
   'stream_damage_test',
 ]
   test(name, executable(name, 'host' / name + '.cpp', dependencies: [host_dep, doctest_dep],

@@ -28,26 +28,10 @@ endif
 # The meson.build of each folder sets `sources`, and `libraries` if it needs more than the above.
 folder_libraries = []
 foreach folder : [
-  'support',
-  'platform',
-  'model',
-  'time',
-  'runtimes',
-  'runtimes/executorch',
-  'reports/compare',
-  'reports/diff',
-  'reports/events',
-  'reports/summary',
-  'formats',
-  'formats/csv',
-  'formats/elf',
-  'formats/etdump',
-  'formats/html',
-  'formats/native',
-  'formats/npy',
-  'formats/perfetto',
-  'formats/rocpd',
-  'formats/text',
+  'support', 'platform', 'model', 'time', 'runtimes', 'runtimes/executorch',
+  'reports/compare', 'reports/diff', 'reports/events', 'reports/summary',
+  'formats', 'formats/csv', 'formats/elf', 'formats/etdump', 'formats/html', 'formats/native',
+  'formats/npy', 'formats/perfetto', 'formats/rocpd', 'formats/text',
 ]
   libraries = []
   subdir(folder)

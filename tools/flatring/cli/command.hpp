@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,20 +27,28 @@ struct parameter {
 
 using parameter_list = std::vector<parameter>;
 
-class command {
- public:
-  virtual ~command() = default;
-  // Adds parameters whose targets are members of this object.
-  virtual void declare(parameter_list& parameters) = 0;
-  virtual exit_code run() = 0;
+struct command {
+  const char* name;
+  const char* help;
+  parameter_list parameters;  // their targets live as long as `run`
+  std::function<exit_code()> run;
 };
 
-std::unique_ptr<command> make_summary_command();
-std::unique_ptr<command> make_events_command();
-std::unique_ptr<command> make_export_command();
-std::unique_ptr<command> make_diff_command();
-std::unique_ptr<command> make_compare_command();
-std::unique_ptr<command> make_query_command();
-std::unique_ptr<command> make_listen_command();
+// `Options` holds what the parameters point to, and has declare(parameters) and run().
+template <class Options>
+command make_command(const char* name, const char* help) {
+  const auto options = std::make_shared<Options>();
+  command made{name, help, {}, [options] { return options->run(); }};
+  options->declare(made.parameters);
+  return made;
+}
+
+command summary_command();
+command events_command();
+command export_command();
+command diff_command();
+command compare_command();
+command query_command();
+command listen_command();
 
 }  // namespace flatring::host

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: MIT
-//
-// flatring compare: tensor differences, and the first that diverges.
 #include <cmath>
 
 #include "cli/capture_options.hpp"
@@ -11,9 +9,9 @@
 namespace flatring::host {
 namespace {
 
-class compare_command : public command {
+class compare_call {
  public:
-  void declare(parameter_list& parameters) override {
+  void declare(parameter_list& parameters) {
     parameters = {
         {"REFERENCE", &reference_.path, "The capture, or folder of .npy files, that is right"},
         {"NEW", &candidate_.path, "The capture or folder to check"},
@@ -31,7 +29,7 @@ class compare_command : public command {
     options_.declare(parameters);
   }
 
-  exit_code run() override {
+  exit_code run() {
     check_usage();
     const loaded_tensors known =
         load_tensors(reference_.path, reference_options_, "--reference-pick", console);
@@ -84,6 +82,8 @@ class compare_command : public command {
 
 }  // namespace
 
-std::unique_ptr<command> make_compare_command() { return std::make_unique<compare_command>(); }
+command compare_command() {
+  return make_command<compare_call>("compare", "Tensor differences, and the first that diverges");
+}
 
 }  // namespace flatring::host

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: MIT
-//
-// flatring diff: timing and memory changes between two captures, and a gate for CI.
 #include "reports/diff/diff.hpp"
 
 #include <cmath>
@@ -24,9 +22,9 @@ double parse_percent(const std::string& text) {
   return number;
 }
 
-class diff_command : public command {
+class diff_call {
  public:
-  void declare(parameter_list& parameters) override {
+  void declare(parameter_list& parameters) {
     parameters = {
         {"BASE", &base_, "The capture before the change"},
         {"NEW", &changed_, "The capture after it"},
@@ -39,7 +37,7 @@ class diff_command : public command {
     options_.declare(parameters);
   }
 
-  exit_code run() override {
+  exit_code run() {
     // A list, so that an empty value, as from an unset variable, cannot switch the gate off.
     std::optional<double> limit;
     for (const std::string& text : limits_) limit = parse_percent(text);
@@ -87,6 +85,8 @@ class diff_command : public command {
 
 }  // namespace
 
-std::unique_ptr<command> make_diff_command() { return std::make_unique<diff_command>(); }
+command diff_command() {
+  return make_command<diff_call>("diff", "Timing and memory changes between two captures");
+}
 
 }  // namespace flatring::host

@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: MIT
-//
-// flatring events: every event, in recorded order.
 #include "cli/capture_options.hpp"
 #include "reports/events/event_list.hpp"
 
 namespace flatring::host {
 namespace {
 
-class events_command : public command {
+class events_call {
  public:
-  void declare(parameter_list& parameters) override {
+  void declare(parameter_list& parameters) {
     parameters = {
         {"CAPTURE", &captures_, "Files to read, or - for standard input"},
         {"--json", &list_.json, "Print one JSON object a line"},
@@ -19,7 +17,7 @@ class events_command : public command {
     options_.declare(parameters);
   }
 
-  exit_code run() override {
+  exit_code run() {
     const std::vector<trace> traces = load_captures(captures_, options_, console);
     const timeline axis(traces);
     list_events(axis, list_, [](std::string_view line) { fmt::print("{}\n", line); });
@@ -36,6 +34,8 @@ class events_command : public command {
 
 }  // namespace
 
-std::unique_ptr<command> make_events_command() { return std::make_unique<events_command>(); }
+command events_command() {
+  return make_command<events_call>("events", "Every event, in recorded order");
+}
 
 }  // namespace flatring::host

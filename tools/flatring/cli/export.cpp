@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: MIT
-//
-// flatring export: converts captures to another format.
 #include "formats/registry.hpp"
-
-#include <string_view>
 
 #include "cli/capture_options.hpp"
 #include "support/error.hpp"
@@ -11,9 +7,9 @@
 namespace flatring::host {
 namespace {
 
-class export_command : public command {
+class export_call {
  public:
-  void declare(parameter_list& parameters) override {
+  void declare(parameter_list& parameters) {
     parameters = {
         {"CAPTURE", &captures_, "Files to read, or - for standard input"},
         {"-o,--output", &output_, "The file to write; a folder for npy", true},
@@ -23,7 +19,7 @@ class export_command : public command {
     options_.declare(parameters);
   }
 
-  exit_code run() override {
+  exit_code run() {
     const file_format& format = export_format(format_, output_);
     for (const std::string& capture : captures_) {
       std::error_code absent;
@@ -47,6 +43,9 @@ class export_command : public command {
 
 }  // namespace
 
-std::unique_ptr<command> make_export_command() { return std::make_unique<export_command>(); }
+command export_command() {
+  return make_command<export_call>("export",
+                                   "Convert to ETDump, Perfetto, rocpd, CSV, NumPy or HTML");
+}
 
 }  // namespace flatring::host

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
-//
-// flatring listen: saves what a board sends, and shows counts and losses meanwhile.
 #include <chrono>
-#include <utility>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
@@ -17,9 +14,9 @@ namespace {
 using seconds = std::chrono::duration<double>;
 constexpr std::chrono::milliseconds refresh_interval{200};
 
-class listen_command : public command {
+class listen_call {
  public:
-  void declare(parameter_list& parameters) override {
+  void declare(parameter_list& parameters) {
     parameters = {
         {"SOURCE", &source_, "A serial port such as /dev/ttyACM0, or a TCP address as HOST:PORT"},
         {"-o,--output", &output_, "The capture to write, or - for standard output", true},
@@ -30,7 +27,7 @@ class listen_command : public command {
     };
   }
 
-  exit_code run() override {
+  exit_code run() {
     if (!(wait_.value_or(0) >= 0) || !(duration_.value_or(1) > 0)) {
       throw error("--wait and --duration take seconds; give a positive number");
     }
@@ -89,6 +86,8 @@ class listen_command : public command {
 
 }  // namespace
 
-std::unique_ptr<command> make_listen_command() { return std::make_unique<listen_command>(); }
+command listen_command() {
+  return make_command<listen_call>("listen", "Record from a serial port or a TCP address");
+}
 
 }  // namespace flatring::host

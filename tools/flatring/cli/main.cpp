@@ -16,12 +16,6 @@
 namespace flatring::host {
 namespace {
 
-struct subcommand {
-  const char* name;
-  const char* help;
-  std::unique_ptr<command> implementation;
-};
-
 void add_parameter(CLI::App& parser, const parameter& item) {
   CLI::Option* option = std::visit(
       [&]<class Target>(Target* target) {
@@ -45,27 +39,18 @@ void add_parameter(CLI::App& parser, const parameter& item) {
 }
 
 exit_code run(int count, char** arguments) {
-  const subcommand subcommands[] = {
-      {"summary", "Where the time went, memory use, and whether the trace can be trusted",
-       make_summary_command()},
-      {"events", "Every event, in recorded order", make_events_command()},
-      {"export", "Convert to ETDump, Perfetto, rocpd, CSV, NumPy or HTML", make_export_command()},
-      {"diff", "Timing and memory changes between two captures", make_diff_command()},
-      {"compare", "Tensor differences, and the first that diverges", make_compare_command()},
-      {"query", "SQL over one or many captures", make_query_command()},
-      {"listen", "Record from a serial port or a TCP address", make_listen_command()},
-  };
+  const command subcommands[] = {summary_command(), events_command(),  export_command(),
+                                 diff_command(),    compare_command(), query_command(),
+                                 listen_command()};
   CLI::App parser("Reads traces from microcontrollers and DSPs.", "flatring");
   parser.set_version_flag("--version", "flatring " FLATRING_VERSION);
   parser.require_subcommand(0, 1);
-  for (const subcommand& entry : subcommands) {
-    parameter_list parameters;
-    entry.implementation->declare(parameters);
+  for (const command& entry : subcommands) {
     CLI::App* subparser = parser.add_subcommand(entry.name, entry.help);
-    for (const parameter& item : parameters) add_parameter(*subparser, item);
+    for (const parameter& item : entry.parameters) add_parameter(*subparser, item);
   }
   if (count > 1 && arguments[1][0] != '-' &&
-      std::ranges::none_of(subcommands, [&](const subcommand& entry) {
+      std::ranges::none_of(subcommands, [&](const command& entry) {
         return std::string_view(entry.name) == arguments[1];
       })) {
     throw error("{} is not a command; try `flatring summary CAPTURE`, or see --help", arguments[1]);
@@ -78,8 +63,8 @@ exit_code run(int count, char** arguments) {
   } catch (const CLI::ParseError& problem) {
     throw error("{}; see --help", problem.what());
   }
-  for (const subcommand& entry : subcommands) {
-    if (parser.got_subcommand(entry.name)) return entry.implementation->run();
+  for (const command& entry : subcommands) {
+    if (parser.got_subcommand(entry.name)) return entry.run();
   }
   fmt::print(stderr, "{}", parser.help());
   return exit_code::bad_input;

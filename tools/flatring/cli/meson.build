@@ -1,9 +1,2 @@
-sources = files(
-  'compare.cpp',
-  'diff.cpp',
-  'events.cpp',
-  'export.cpp',
-  'listen.cpp',
-  'query.cpp',
-  'summary.cpp',
-)
+sources = files('compare.cpp', 'diff.cpp', 'events.cpp', 'export.cpp', 'listen.cpp', 'query.cpp',
+  'summary.cpp')

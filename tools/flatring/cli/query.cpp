@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: MIT
-//
-// flatring query: SQL over one or many captures.
 #include "formats/rocpd/query.hpp"
 
 #include "cli/capture_options.hpp"
@@ -8,9 +6,9 @@
 namespace flatring::host {
 namespace {
 
-class query_command : public command {
+class query_call {
  public:
-  void declare(parameter_list& parameters) override {
+  void declare(parameter_list& parameters) {
     parameters = {
         {"SQL", &query_, "One SELECT over kernels, regions, memory_copies and rocpd's other views"},
         {"CAPTURE", &paths_, "Captures or rocpd databases, or - for standard input"},
@@ -19,7 +17,7 @@ class query_command : public command {
     options_.declare(parameters);
   }
 
-  exit_code run() override {
+  exit_code run() {
     const query_result result = run_query(query_, paths_, json_, options_, console);
     fmt::print("{}", result.text);
     return options_.outcome_for(result.traces);
@@ -34,6 +32,8 @@ class query_command : public command {
 
 }  // namespace
 
-std::unique_ptr<command> make_query_command() { return std::make_unique<query_command>(); }
+command query_command() {
+  return make_command<query_call>("query", "SQL over one or many captures");
+}
 
 }  // namespace flatring::host

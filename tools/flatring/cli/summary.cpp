@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: MIT
-//
-// flatring summary: where the time went, memory use, and whether the trace can be trusted.
 #include "reports/summary/summary.hpp"
 
 #include <fmt/core.h>
@@ -12,9 +10,9 @@
 namespace flatring::host {
 namespace {
 
-class summary_command : public command {
+class summary_call {
  public:
-  void declare(parameter_list& parameters) override {
+  void declare(parameter_list& parameters) {
     parameters = {
         {"CAPTURE", &captures_, "Files to read, or - for standard input"},
         {"--json", &json_, "Print one JSON object"},
@@ -23,7 +21,7 @@ class summary_command : public command {
     options_.declare(parameters);
   }
 
-  exit_code run() override {
+  exit_code run() {
     const std::vector<trace> traces = load_captures(captures_, options_, console);
     const timeline axis(traces);
     const summary report = summarize(axis, console);
@@ -41,6 +39,9 @@ class summary_command : public command {
 
 }  // namespace
 
-std::unique_ptr<command> make_summary_command() { return std::make_unique<summary_command>(); }
+command summary_command() {
+  return make_command<summary_call>(
+      "summary", "Where the time went, memory use, and whether the trace can be trusted");
+}
 
 }  // namespace flatring::host

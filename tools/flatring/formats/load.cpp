@@ -18,34 +18,9 @@
 namespace flatring::host {
 namespace {
 
-std::string display_name(const std::string& path) { return path == "-" ? "standard input" : path; }
-
-// Runs `work`, and names the file in any error that it throws.
-template <class Work>
-auto about_file(const std::string& path, Work work) {
-  try {
-    return work();
-  } catch (const error& problem) {
-    throw error("{}: {}", display_name(path), problem.what());
-  }
-}
-
 // Leaves `file` empty where the option was not given.
 void open_option(std::optional<input_file>& file, const std::string& path) {
   if (!path.empty()) about_file(path, [&] { file.emplace(path); });
-}
-
-// Where an ETDump's writer would have put its debug buffer, or empty where there is none.
-std::string tensors_beside(std::filesystem::path dump) {
-  if (dump == "-") return {};
-  if (dump.filename() == "etdump.bin") {
-    dump.replace_filename("debug_buffer.bin");  // ExecuTorch's Arm runner
-  } else if (dump.extension() == ".bin") {
-    return {};
-  }
-  dump.replace_extension(".bin");
-  std::error_code absent;
-  return std::filesystem::is_regular_file(dump, absent) ? dump.string() : std::string();
 }
 
 class loader {
@@ -93,7 +68,8 @@ class loader {
     if (tensors_) {
       wanted.tensors = tensors_->bytes();
     } else if (etdump_size(bytes)) {
-      open_option(beside, tensors_beside(path));
+      const std::string buffer = debug_buffer_beside(path).string();
+      if (path != "-" && buffer != path && is_regular_file(buffer)) open_option(beside, buffer);
       if (beside && !etdump_size(beside->bytes())) wanted.tensors_beside = beside->bytes();
     }
     return search_capture(bytes, wanted);

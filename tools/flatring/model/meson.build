@@ -1,9 +1,2 @@
-sources = files(
-  'elements.cpp',
-  'health.cpp',
-  'logged_tensors.cpp',
-  'properties.cpp',
-  'runs.cpp',
-  'tensor_statistics.cpp',
-  'trace.cpp',
-)
+sources = files('elements.cpp', 'health.cpp', 'logged_tensors.cpp', 'properties.cpp', 'runs.cpp',
+  'tensor_statistics.cpp', 'trace.cpp')

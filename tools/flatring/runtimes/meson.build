@@ -1,3 +1,1 @@
-sources = files(
-  'kernels.cpp',
-)
+sources = files('kernels.cpp')

@@ -1,7 +1,1 @@
-sources = files(
-  'sqlite.cpp',
-  'sqlite_rows.cpp',
-  'text.cpp',
-  'text_table.cpp',
-  'units.cpp',
-)
+sources = files('sqlite.cpp', 'sqlite_rows.cpp', 'text.cpp', 'text_table.cpp', 'units.cpp')

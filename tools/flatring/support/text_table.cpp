@@ -2,7 +2,6 @@
 #include "support/text_table.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "support/text.hpp"

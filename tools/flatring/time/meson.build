@@ -1,7 +1,1 @@
-sources = files(
-  'clock_map.cpp',
-  'lanes.cpp',
-  'nesting.cpp',
-  'timeline.cpp',
-  'whereabouts.cpp',
-)
+sources = files('clock_map.cpp', 'lanes.cpp', 'nesting.cpp', 'timeline.cpp', 'whereabouts.cpp')

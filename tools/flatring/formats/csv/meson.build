@@ -1,3 +1,1 @@
-sources = files(
-  'csv.cpp',
-)
+sources = files('csv.cpp')

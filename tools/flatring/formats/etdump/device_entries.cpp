@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-#include "formats/etdump/device_entries.hpp"
+//
+// Reads the supplement of an ETDump that a device wrote: rebuilds the device's pages from it and
+// from the spans of the tables, and reads them as those of a RAM image are read.
+#include "formats/etdump/supplement.hpp"
 
 #include <algorithm>
 #include <flatring/format/image.hpp>

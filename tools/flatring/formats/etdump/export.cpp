@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <optional>
 
+#include "formats/etdump/read.hpp"
 #include "formats/etdump/write.hpp"
 #include "formats/registry.hpp"
 #include "platform/files.hpp"
@@ -10,7 +11,6 @@
 namespace flatring::host {
 namespace {
 
-// Where the readers of this dump will look for its debug buffer.
 std::filesystem::path debug_buffer_path(const export_request& request) {
   std::filesystem::path path = request.output;
   std::error_code absent;
@@ -20,8 +20,7 @@ std::filesystem::path debug_buffer_path(const export_request& request) {
     throw error("{}: the trace has tensors, which need a second file; give -o a file name",
                 path.string());
   }
-  if (path.filename() == "etdump.bin") path.replace_filename("debug_buffer.bin");
-  path.replace_extension(".bin");
+  path = debug_buffer_beside(path);
   // Without a dump beside it, it is no debug buffer; it may be the firmware.
   bool taken = path == request.output || (std::filesystem::is_regular_file(path, absent) &&
                                           !std::filesystem::exists(request.output, absent));

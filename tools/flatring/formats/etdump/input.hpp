@@ -81,4 +81,7 @@ class span_builder {
   std::unordered_map<uint64_t, uint32_t> bare_delegates_;
 };
 
+// Leaves the times alone where none went backwards, or where the clock is wider than 32 bits.
+void undo_counter_wraps(trace& target);
+
 }  // namespace flatring::host

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <concepts>
 
 #include "formats/etdump/packed_fields.hpp"
 

@@ -8,7 +8,6 @@
 
 #include "formats/etdump/input.hpp"
 #include "formats/etdump/supplement.hpp"
-#include "formats/etdump/wraps.hpp"
 #include "platform/memory.hpp"
 #include "support/error.hpp"
 #include "support/units.hpp"

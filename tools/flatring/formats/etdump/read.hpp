@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <optional>
 #include <vector>
 
@@ -23,5 +24,11 @@ std::optional<byte_range> find_etdump(byte_view bytes, size_t from);
 // Throws an error with the cause where it is truncated, damaged, too large or no ETDump.
 // Returns one trace, or several from an export of several.
 std::vector<trace> read_etdump_traces(byte_view bytes, std::optional<byte_view> tensors);
+
+// Where writers put a dump's debug buffer. The first name is that of ExecuTorch's Arm runner.
+inline std::filesystem::path debug_buffer_beside(std::filesystem::path dump) {
+  if (dump.filename() == "etdump.bin") dump.replace_filename("debug_buffer.bin");
+  return dump.replace_extension(".bin");
+}
 
 }  // namespace flatring::host

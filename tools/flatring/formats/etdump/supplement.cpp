@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "formats/etdump/device_entries.hpp"
 #include "formats/etdump/packing.hpp"
 #include "platform/memory.hpp"
 

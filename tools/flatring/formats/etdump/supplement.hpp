@@ -41,4 +41,6 @@ bool is_known_supplement(byte_view supplement);
 
 std::vector<trace> read_supplement(byte_view supplement, table_source& tables, etdump_input& input);
 
+trace read_device_entries(byte_view entries, table_source& tables, etdump_input& input);
+
 }  // namespace flatring::host

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "formats/etdump/wraps.hpp"
+//
+// ETDumpGen stores a 32-bit counter as it reads it. This turns such readings into 64-bit times.
+#include "formats/etdump/input.hpp"
 
 #include <fmt/core.h>
 

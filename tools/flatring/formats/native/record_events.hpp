@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <flatring/format/records.hpp>
 #include <functional>
-#include <map>
 #include <optional>
 #include <unordered_map>
 

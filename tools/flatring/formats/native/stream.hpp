@@ -3,9 +3,6 @@
 // Reads streams of frames. Damage costs only the frames that it touches.
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
 #include "formats/native/record_names.hpp"
 #include "formats/native/stream_sorter.hpp"
 #include "model/trace.hpp"

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "formats/npy/read_array.hpp"
+//
+// Reads one NumPy array file: versions 1 to 3, either byte order, C or Fortran order.
+#include "formats/npy/read_folder.hpp"
 
 #include <algorithm>
 #include <charconv>

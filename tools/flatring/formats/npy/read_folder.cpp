@@ -3,14 +3,12 @@
 
 #include <rapidjson/document.h>
 
-#include <algorithm>
 #include <charconv>
 #include <map>
 #include <optional>
 #include <set>
 
 #include "formats/npy/numpy_types.hpp"
-#include "formats/npy/read_array.hpp"
 #include "platform/files.hpp"
 #include "support/error.hpp"
 
@@ -20,11 +18,7 @@ namespace {
 using json_value = rapidjson::Value;
 
 auto with_file(const std::filesystem::path& path, auto work) {
-  try {
-    return work(input_file(path.string()).bytes());
-  } catch (const error& problem) {
-    throw error("{}: {}", path.string(), problem.what());
-  }
+  return about_file(path.string(), [&] { return work(input_file(path.string()).bytes()); });
 }
 
 template <class Type>

@@ -21,4 +21,7 @@ struct npy_folder {
 // Errors name the file.
 void read_npy_folder(const std::filesystem::path& folder, npy_folder& result);
 
+// Throws where the file is damaged or its elements are not plain numbers.
+tensor read_npy(byte_view bytes);
+
 }  // namespace flatring::host

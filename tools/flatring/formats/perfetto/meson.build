@@ -1,4 +1,1 @@
-sources = files(
-  'packets.cpp',
-  'perfetto.cpp',
-)
+sources = files('packets.cpp', 'perfetto.cpp')

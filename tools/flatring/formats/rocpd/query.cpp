@@ -26,15 +26,13 @@ struct query_input {
 };
 
 // The clocks and health of a database's traces. Empty for any other file.
-std::vector<trace> describe_database(const std::string& path, observer& watcher) try {
+std::vector<trace> describe_database(const std::string& path, observer& watcher) {
   if (!is_regular_file(path) || !is_sqlite(input_file(path).bytes())) return {};
   sql::database stored = sql::database::open_input(path);
   std::vector<trace> traces = rocpd::read_own(stored, watcher, false);
   if (traces.empty()) traces.emplace_back().clock.hz = ns_per_second;
   for (trace& source : traces) source.source = path;
   return traces;
-} catch (const error& problem) {
-  throw error("{}: {}", path, problem.what());
 }
 
 void warn_of_losses(const trace& stored, observer& watcher) {
@@ -120,7 +118,7 @@ class query_runner {
   }
 
   void add_input(const std::string& path) {
-    std::vector<trace> found = describe_database(path, watcher_);
+    std::vector<trace> found = about_file(path, [&] { return describe_database(path, watcher_); });
     const bool as_stored = !found.empty() && std::ranges::none_of(found, [&](const trace& stored) {
       return must_convert(stored);
     });

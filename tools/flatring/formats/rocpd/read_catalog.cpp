@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "formats/rocpd/read_catalog.hpp"
 
-#include <algorithm>
-
 #include "formats/rocpd/read_values.hpp"
 #include "formats/rocpd/schema.hpp"
 

@@ -3,7 +3,6 @@
 // Reads another tool's database as perfxpert does: through the views' names and columns alone.
 // Columns that it lacks read as NULL.
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <map>
 #include <set>

@@ -1,7 +1,1 @@
-sources = files(
-  'comparison.cpp',
-  'judgement.cpp',
-  'metrics.cpp',
-  'output.cpp',
-  'pairs.cpp',
-)
+sources = files('comparison.cpp', 'judgement.cpp', 'metrics.cpp', 'output.cpp', 'pairs.cpp')

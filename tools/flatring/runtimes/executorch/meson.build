@@ -1,6 +1,3 @@
-sources = files(
-  'pte.cpp',
-  'pte_program.cpp',
-)
+sources = files('pte.cpp', 'pte_program.cpp')
 
 sources += custom_target(input: 'pte.fbs', output: 'pte_generated.h', command: flatc)
