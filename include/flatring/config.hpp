@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
 // Limits and features. Derive from default_config, name a port, and override what differs.
-// A feature that is off costs no byte and no instruction.
+// A feature that is off costs no memory and no time.
 #pragma once
 
 #include <stddef.h>
@@ -58,7 +58,7 @@ struct default_config {
   // Names that the ETDump writer remembers, at six bytes of stack each. It writes others again.
   static constexpr size_t etdump_name_slots = 18;
 
-  // Streams. The large CRC table takes 1 KiB of flash in place of 64 bytes, and half the time.
+  // Streams. The large CRC look-up takes 1 KiB of flash in place of 64 bytes, and half the time.
   static constexpr bool large_crc_table = false;
   // Literal names that a stream remembers having sent: a power of two, 4 bytes each.
   static constexpr size_t stream_names = 64;

@@ -7,7 +7,7 @@
 // Context: as for a snapshot. Interrupts stay enabled. Cost: constant stack, at any trace size.
 #pragma once
 
-#include "etdump/transcriber.hpp"
+#include "detail/etdump/transcriber.hpp"
 
 namespace flatring {
 

@@ -29,7 +29,7 @@ class scoped_span {
 
  private:
   Tracer& owner_;
-  mutable typename Tracer::span span_{};  // or GCC keeps a const scope on the stack
+  mutable typename Tracer::span span_{};  // without `mutable`, GCC keeps a const scope on the stack
   bool on_;
 };
 
@@ -76,7 +76,8 @@ FLATRING_DETAIL_INLINE scoped_span<Tracer, Delegate> span_scope(Tracer& owner, b
 // FLATRING_DELEGATE_SPAN(trace, id) or FLATRING_DELEGATE_SPAN(trace, id, instruction).
 #define FLATRING_DELEGATE_SPAN(trace, ...) FLATRING_DETAIL_DELEGATE(trace, __VA_ARGS__, -1, 0)
 
-// First in an interrupt handler: a span for the handler, and its own task for all that it logs.
+// Put this first in an interrupt handler. It records a span for the handler, and gives all that the
+// handler logs a task of its own.
 #define FLATRING_INTERRUPT(trace, text, number)                                \
   const ::flatring::detail::scoped_task FLATRING_DETAIL_VARIABLE(__COUNTER__)( \
       trace, ::flatring::interrupt_task(number));                              \

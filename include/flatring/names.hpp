@@ -12,7 +12,7 @@ struct name_access;
 }
 
 // One of three things:
-//   any C string, which is copied into the tracer's name table the first time that it is seen;
+//   any C string, which is copied into the tracer's catalog the first time that it is seen;
 //   FLATRING_NAME("literal"), which is recorded by address and costs neither time nor RAM;
 //   the result of tracer::intern(), good for that tracer until it is attached again.
 class event_name {
@@ -25,7 +25,7 @@ class event_name {
 
  private:
   friend struct detail::name_access;
-  // Neither has the low bits of a stored name.
+  // These two marks cannot be mistaken for a stored name, whose low bits differ.
   static constexpr detail::name_ref to_copy = 2;
   static constexpr detail::name_ref by_address = 3;
 

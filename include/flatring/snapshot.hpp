@@ -15,7 +15,7 @@ namespace detail {
 // What a way out reads. The same for every config, so that tracers share its code.
 struct snapshot_view {
   // Null for a detached tracer, which has no pages. Of the header, only these stay as they are:
-  // the layout, events.bytes and the build id. The tables may change too: copy an entry under the
+  // the layout, events.bytes and the build id. The ledger may change too: copy an entry under the
   // lock.
   tracer_state* state;
   uint32_t first_page;    // an offset into the event ring
@@ -87,7 +87,7 @@ class snapshot {
     {
       const typename recorder_type::scoped_lock lock;
       if (state.events.pins != 1) return false;
-      recorder_type::ring(state).release(view_.pages);
+      paging::ring(state).release(view_.pages);
       if (state.tensors.holds(view_.tensors_end)) state.tensors.release_until(view_.tensors_end);
       state.unread_event = view_.first_event = view_.end_event;
       state.frozen_in_gaps = 0;
@@ -105,14 +105,15 @@ class snapshot {
  private:
   friend struct detail::snapshot_access;
   using recorder_type = detail::recorder<Config>;
+  using paging = detail::event_pages<Config>;
 
   FLATRING_DETAIL_INLINE void latch(detail::tracer_state& state) noexcept {
     const typename recorder_type::scoped_lock lock;
-    recorder_type::seal(state);
+    paging::seal(state);
     ++state.events.pins;
     view_.state = &state;
     view_.first_page = state.events.oldest;
-    view_.pages = recorder_type::ring(state).pages_held();
+    view_.pages = paging::ring(state).pages_held();
     view_.first_event = state.unread_event;
     view_.end_event = state.next.first_event;
     view_.catalog_used = state.catalog_used;

@@ -4,7 +4,7 @@
 // .noinit, and a copy of it is a capture that the host tool reads.
 #pragma once
 
-#include "detail/layout.hpp"
+#include "detail/recording/layout.hpp"
 
 namespace flatring {
 

@@ -7,7 +7,7 @@
 // not while attach() runs. Cost: a page (256 bytes or more), 4 * stream_names, and 112 bytes.
 #pragma once
 
-#include "stream/scheduler.hpp"
+#include "detail/stream/scheduler.hpp"
 #include "stream/surviving_trace.hpp"
 #include "stream/text_sink.hpp"
 #include "tracer.hpp"

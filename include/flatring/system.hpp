@@ -11,7 +11,7 @@
 
 namespace flatring {
 
-// In place of a time: read the clock.
+// Pass this in place of a time, and the tracer reads its clock.
 inline constexpr uint64_t current_time = UINT64_MAX;
 
 // An argument of a region or an instant, or a counter of a dispatch.
@@ -22,7 +22,7 @@ struct argument {
   constexpr argument(event_name key, const char* words) noexcept : name(key), text(words) {}
 
   event_name name;
-  event_name text;  // if set, the value
+  event_name text;  // if set, this text is the value
   scalar value = 0;
 };
 

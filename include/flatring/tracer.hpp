@@ -9,11 +9,11 @@
 #pragma once
 
 #include "config.hpp"
-#include "detail/flight_recorder.hpp"
-#include "detail/run_writer.hpp"
-#include "detail/span_writer.hpp"
-#include "detail/system_writer.hpp"
-#include "detail/value_writer.hpp"
+#include "detail/recording/flight_recorder.hpp"
+#include "detail/recording/run_writer.hpp"
+#include "detail/recording/span_writer.hpp"
+#include "detail/recording/system_writer.hpp"
+#include "detail/recording/value_writer.hpp"
 #include "names.hpp"
 #include "storage.hpp"
 #include "system.hpp"
@@ -281,7 +281,7 @@ class tracer {
 
   // Flight recorder
 
-  // Stops recording, and copies literal names into the name table, so that a RAM image needs no
+  // Stops recording, and copies literal names into the catalog, so that a RAM image needs no
   // ELF. Safe in a fault handler. Returns name_table_full where some did not fit.
   status freeze() noexcept { return detail::freeze(recorder_); }
 

@@ -34,7 +34,7 @@ class scalar {
   scalar(double value) noexcept : type_(sizeof value == 8 ? type::float64 : type::float32) {
     __builtin_memcpy(&bits_, &value, sizeof value);
   }
-  scalar(const void*) = delete;  // would become a bool
+  scalar(const void*) = delete;  // a pointer would be logged as a bool
 
  private:
   using type = detail::value_type;
@@ -44,7 +44,7 @@ class scalar {
   type type_;
 };
 
-// Who produced a value. An instruction's number converts to it.
+// Who produced a value. The number of a model's instruction converts to it.
 struct origin {
   constexpr origin(int32_t instruction_id = -1) noexcept : instruction(instruction_id) {}
 

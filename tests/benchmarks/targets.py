@@ -48,7 +48,7 @@ TARGETS = (
     Target("encode_insns", "encode", 250, "ETDumpGen 16 (it encodes while recording)"),
     Target("etdump_span_bytes", "encode", 48, "ETDumpGen 52-76"),
     Target("encode_stack_bytes", "encode", 640, "ETDumpGen 131,329"),
-    Target("etdump_flash_bytes", "encode", 5000, "ETDumpGen 12,296", held_at=6759),
+    Target("etdump_flash_bytes", "encode", 5000, "ETDumpGen 12,296", held_at=6907),
     Target("drain_insns", "drain", 120, "Trice 263-553, with no checksum"),
     Target("drain_masked_insns", "drain", 150),
     Target("c_span_insns", "c_api", 40),

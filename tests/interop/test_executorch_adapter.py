@@ -133,9 +133,17 @@ def compiles(source, *flags, compiler="c++"):
     assert result.returncode == 0, result.stderr
 
 
-@pytest.mark.parametrize("header", ["platform", "tensors", "name_cache", "recording"])
+PARTS = [
+    "adapters/executorch/platform",
+    "detail/adapters/executorch/tensors",
+    "detail/adapters/executorch/name_cache",
+    "detail/adapters/executorch/recording",
+]
+
+
+@pytest.mark.parametrize("header", PARTS)
 def test_each_part_of_the_adapter_compiles_alone(header):
-    compiles(f"#include <flatring/adapters/executorch/{header}.hpp>")
+    compiles(f"#include <flatring/{header}.hpp>")
 
 
 @pytest.mark.parametrize("enabled", [1, 0])

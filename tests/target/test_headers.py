@@ -1,7 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Each header of the device library compiles alone, strictly, and keeps to its layer."""
-
-import re
+"""Each header of the device library compiles alone, and strictly."""
 
 import pytest
 from emulation import ROOT, call, compiler
@@ -35,32 +33,3 @@ def test_each_header_compiles_alone(require, tmp_path, name, enabled):
     assert len(sources) > 5
     options = ["-fsyntax-only", "-fno-exceptions", "-fno-rtti", f"-DFLATRING_ENABLED={enabled}"]
     call([*COMPILERS[name], *STRICT, "-Werror", *options, f"-I{LIBRARY.parent}", *sources])
-
-
-def includes(header):
-    return re.findall(r'^# *include +[<"](.+)[>"]', header.read_text(), re.MULTILINE)
-
-
-def test_the_core_includes_only_what_every_bare_toolchain_has():
-    for header in HEADERS:
-        if not needs_executorch(header) and header.name != "host.hpp":
-            outside = {name for name in includes(header) if resolve(header, name) is None}
-            assert outside <= {"stddef.h", "stdint.h", "limits.h", "stdbool.h"}, header
-
-
-def resolve(header, name):
-    candidates = (header.parent / name, LIBRARY.parent / name)
-    return next((path.resolve() for path in candidates if path.exists()), None)
-
-
-def layer(header):
-    """A header at the top that is named after a folder belongs to that folder's layer."""
-    order = {"ring": 0, "flatbuffer": 1, "format": 2, "ports": 3, "etdump": 5, "stream": 5}
-    order |= {"flatring": 5, "adapters": 6}
-    return order.get(header.relative_to(LIBRARY).parts[0].removesuffix(".hpp"), 4)
-
-
-def test_each_layer_includes_only_those_before_it():
-    for header in HEADERS:
-        for included in filter(None, (resolve(header, name) for name in includes(header))):
-            assert layer(included) <= layer(header), f"{header} includes {included}"

@@ -9,10 +9,10 @@
 // C and C++ then log into the same trace. --gc-sections drops the functions that nothing calls.
 #pragma once
 
+#include "../detail/adapters/quick_span.hpp"
 #include "../etdump.hpp"
 #include "../tracer.hpp"
 #include "c.h"
-#include "quick_span.hpp"
 
 #ifndef FLATRING_C_TRACER
 #error "flatring: define FLATRING_C_TRACER as your tracer before including c_functions.hpp"
@@ -28,7 +28,7 @@ namespace flatring::detail::c {
 using span = decltype(flatring_detail_c_tracer().begin_span({}));
 
 // The common span, with a literal name, sets only the start, identity and instruction of `state`.
-// Any other has no_name there, and its own identity apart.
+// Any other span has no_name as the identity in `state`, and its real identity beside it.
 struct stored_span {
   span state;
   uint32_t identity;
@@ -44,7 +44,8 @@ struct tensor {
   origin from;
 };
 
-// What lies in the room that C declares. C never touches it, and the library always as this type.
+// C declares a span or a tensor as opaque room of the right size. C never reads that room, and the
+// library reaches it only through this type.
 template <class Content>
 struct FLATRING_DETAIL_MAY_ALIAS in_room {
   Content content;

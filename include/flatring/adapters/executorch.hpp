@@ -11,10 +11,10 @@
 #include <executorch/devtools/etdump/etdump_flatcc.h>
 #include <executorch/runtime/platform/log.h>
 
+#include "../detail/adapters/executorch/recording.hpp"
 #include "../etdump.hpp"
 #include "../flatring.hpp"
 #include "executorch/platform.hpp"
-#include "executorch/recording.hpp"
 
 namespace flatring {
 
@@ -136,7 +136,7 @@ class executorch_tracer final : public detail::executorch_recording<Config> {
     return result.ok();
   }
 
-  // An eighth of the pages, so that a large ring is measured only a few times.
+  // Drops an eighth of the pages at a time, so that a large ring is measured only a few times.
   static void leave_out_oldest(detail::snapshot_view& view) noexcept {
     for (uint32_t pages = (view.pages + 7) / 8; pages != 0; --pages, --view.pages) {
       detail::add_saturating(view.losses[status::overwritten], view.page(view.first_page).events);

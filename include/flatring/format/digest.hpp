@@ -51,7 +51,8 @@ constexpr bool is_one_of(dtype type) noexcept {
   return index < 32 && (members >> index & 1) != 0;
 }
 
-// Packed and opaque dtypes count as unsigned integers. No switch: on Cortex-M0 it calls a helper.
+// Packed and opaque dtypes count as unsigned integers. This is not a switch statement, because on
+// Cortex-M0 that compiles to a library call.
 constexpr number_format format_of(dtype type) noexcept {
   if (is_one_of<dtype::int8, dtype::int16, dtype::int32, dtype::int64, dtype::qint8, dtype::qint32>(
           type)) {

@@ -28,7 +28,7 @@ enum class frame_type : uint8_t {
   page = 3,      // a page_header and its records
   literals = 4,  // catalog entries of kind `literal`
   catalog = 5,   // a word with their offset in the catalog, then whole entries
-  tables = 6,    // a word that is 0 where the tables begin, then the entries that are in use
+  ledger = 6,    // a word that is 0 where the ledger begins, then the entries that are in use
   tensors = 7,   // a ring_position, then the tensor ring's bytes from there on
 };
 

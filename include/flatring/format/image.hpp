@@ -4,8 +4,8 @@
 // It has the same layout at any pointer width. See docs/formats.md.
 #pragma once
 
-#include "../ring/byte_ring.hpp"
-#include "../ring/page_ring.hpp"
+#include "../detail/ring/byte_ring.hpp"
+#include "../detail/ring/page_ring.hpp"
 #include "records.hpp"
 #include "system_records.hpp"
 
@@ -33,7 +33,7 @@ struct FLATRING_DETAIL_MAY_ALIAS image_layout {
   uint8_t flags;
   uint16_t header_bytes;
   uint16_t page_bytes;
-  uint32_t tables_at;
+  uint32_t ledger_at;
   uint32_t catalog_at;
   uint32_t tensors_at;
   uint32_t pages_at;
@@ -43,7 +43,7 @@ struct FLATRING_DETAIL_MAY_ALIAS image_layout {
 struct FLATRING_DETAIL_MAY_ALIAS loss_counts {
   uint32_t by_status[status_count];
 
-  // `ok` is never counted. Its place holds how many more slots would have lost nothing.
+  // `ok` is never counted. Its place holds how many more slots the ring needed to lose nothing.
   uint32_t& excess_slots() noexcept { return by_status[0]; }
   uint32_t excess_slots() const noexcept { return by_status[0]; }
   uint32_t& operator[](status reason) noexcept { return by_status[static_cast<size_t>(reason)]; }
@@ -73,7 +73,7 @@ static_assert(sizeof(image_header) == 256);
 // Tells a header from a stray copy of the magic and from a half-written one.
 constexpr uint32_t image_check(const image_layout& layout, uint32_t ring_bytes,
                                uint32_t address) noexcept {
-  return image_magic[0] + layout.page_bytes + 3 * layout.tables_at + 5 * layout.catalog_at +
+  return image_magic[0] + layout.page_bytes + 3 * layout.ledger_at + 5 * layout.catalog_at +
          7 * layout.tensors_at + 9 * layout.pages_at + ring_bytes + address;
 }
 
@@ -88,8 +88,8 @@ constexpr bool is_sound(const image_header& header) noexcept {
   const uint32_t ring = header.events.bytes;
   return has_magic(layout) && header.check == image_check(layout, ring, header.address) &&
          page >= min_page_bytes && page <= max_page_bytes && (page & (page - 1)) == 0 &&
-         ring >= 2 * page && (ring & (page - 1)) == 0 && layout.tables_at >= sizeof header &&
-         layout.tables_at <= layout.catalog_at && layout.catalog_at <= layout.tensors_at &&
+         ring >= 2 * page && (ring & (page - 1)) == 0 && layout.ledger_at >= sizeof header &&
+         layout.ledger_at <= layout.catalog_at && layout.catalog_at <= layout.tensors_at &&
          layout.tensors_at <= layout.pages_at && ring <= UINT32_MAX - layout.pages_at;
 }
 

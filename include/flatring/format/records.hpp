@@ -6,8 +6,8 @@
 // first word tell its form.
 #pragma once
 
-#include "../ring/byte_ring.hpp"
-#include "../ring/memory.hpp"
+#include "../detail/memory.hpp"
+#include "../detail/ring/byte_ring.hpp"
 #include "digest.hpp"
 #include "vocabulary.hpp"
 
@@ -17,10 +17,10 @@ namespace flatring::detail {
 // With 64-bit pointers, a literal's signed distance from the anchor takes the address's place.
 using name_ref = uint32_t;
 inline constexpr name_ref no_name = 0;
-inline constexpr name_ref refused_name = 0xFFFFFFFD;  // the name table was full
+inline constexpr name_ref refused_name = 0xFFFFFFFD;  // the catalog was full
 constexpr bool is_literal(name_ref name) noexcept { return name != no_name && (name & 3) == 0; }
 
-// What holds from a page's first record on, so that the page decodes alone.
+// The time, run, chain and task at the start of a page. With these, any page decodes alone.
 struct FLATRING_DETAIL_MAY_ALIAS page_header {
   uint64_t time;         // no stamp in the page is earlier
   uint32_t first_event;  // how many events came before, dropped ones included
@@ -34,7 +34,9 @@ struct FLATRING_DETAIL_MAY_ALIAS page_header {
   uint8_t events;  // set with `slots`
 };
 
-// A stamp is the low half of the time, as the counter gave it, when the record was stored.
+// A stamp is the low half of the time, as the counter gave it, when the record was stored. A record
+// that has one keeps it in the last word of its first slot.
+inline constexpr uint32_t stamp_at = 12;
 
 // Low bits 0 and 1: a span, named by the first word.
 // Low bits 2: a delegate span, numbered by the rest of the first word.
@@ -98,7 +100,7 @@ struct FLATRING_DETAIL_MAY_ALIAS context_record {
   uint32_t reserved;
 };
 
-// Bridges a silence longer than stamps can.
+// States the whole time after a silence so long that a 32-bit stamp would be ambiguous.
 struct FLATRING_DETAIL_MAY_ALIAS time_record {
   uint32_t head;
   uint32_t reserved;
@@ -129,7 +131,7 @@ struct FLATRING_DETAIL_MAY_ALIAS long_span {
   uint64_t end;
 };
 
-// Stands in a table, never in a page.
+// Stands in the ledger, never in a page.
 struct FLATRING_DETAIL_MAY_ALIAS open_span_record {
   uint32_t head;
   uint32_t identity;

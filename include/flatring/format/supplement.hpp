@@ -4,12 +4,12 @@
 // row of word-aligned entries. See docs/etdump.md.
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "../detail/memory.hpp"
 
 namespace flatring::detail {
 
-inline constexpr unsigned supplement_slot = 30;
+// The number of the root table's field that holds the supplement.
+inline constexpr unsigned supplement_field = 30;
 
 // The first word: "fr", then a version that only an incompatible change raises.
 inline constexpr uint32_t supplement_magic = 0x7266;
@@ -24,16 +24,16 @@ enum class supplement_tag : uint8_t {
   checksum = 3,  // an offset into the debug buffer, a size, and the checksum of those bytes
 
   // From the device: its memory, less the spans that the tables hold in full.
-  extent = 16,       // the number of the first event, and the number after the last
-  losses = 17,       // loss_counts
-  header = 18,       // an image_header
-  table_entry = 19,  // an open span, a clock change or a sync mark
-  catalog = 20,      // names and descriptions
-  tensor = 21,       // a tensor_descriptor, whose bytes come next in the debug buffer
-  page = 22,         // a page_header; the next three entries give the page's records
-  records = 23,      // whole records
-  short_spans = 24,  // a count: so many one-slot spans are the next events of the tables
-  long_span = 25,    // the head of a record, which is the next event of the tables
+  extent = 16,        // the number of the first event, and the number after the last
+  losses = 17,        // loss_counts
+  header = 18,        // an image_header
+  ledger_entry = 19,  // an open span, a clock change or a sync mark
+  catalog = 20,       // names and descriptions
+  tensor = 21,        // a tensor_descriptor, whose bytes come next in the debug buffer
+  page = 22,          // a page_header; the next three entries give the page's records
+  records = 23,       // whole records
+  short_spans = 24,   // a count: so many one-slot spans are the next events of the tables
+  long_span = 25,     // the head of a record, which is the next event of the tables
 
   // From the host: its model of the trace.
   description = 32,  // begins a trace: its clock, system, health and runs
@@ -43,6 +43,13 @@ enum class supplement_tag : uint8_t {
 
 // The reference of a `name` entry that only the tables use.
 inline constexpr uint32_t unreferenced = 0xFFFFFFFE;
+
+// The content of a `checksum` entry.
+struct FLATRING_DETAIL_MAY_ALIAS checksum_entry {
+  uint32_t offset;  // into the debug buffer
+  uint32_t size;
+  uint32_t checksum;
+};
 
 inline constexpr uint32_t max_supplement_entry_words = (uint32_t{1} << 24) - 1;
 

@@ -81,8 +81,8 @@ struct FLATRING_DETAIL_MAY_ALIAS counter_record {
   named_value sample;
 };
 
-// These two stand in a page and also in a table, which outlasts overwriting.
-// Each kind is numbered from 0, which tells a repeat from a new one.
+// These two stand in a page and also in the ledger, which outlasts overwriting.
+// Each kind is numbered from 0, so that a reader who meets a record in both places counts it once.
 struct FLATRING_DETAIL_MAY_ALIAS clock_change_record {
   uint32_t head;
   uint32_t number;
@@ -102,12 +102,13 @@ struct FLATRING_DETAIL_MAY_ALIAS sync_record {
   uint32_t reserved;
 };
 
-// A table is an array of entries, each holding one record, or nothing where its first word is 0.
-inline constexpr uint32_t table_entry_bytes = 48;
+// The ledger lies beside the ring and holds open spans, clock changes and sync marks. It is an
+// array of entries. Each holds one record, or nothing where its first word is 0.
+inline constexpr uint32_t ledger_entry_bytes = 48;
 
 static_assert(sizeof(region_record) == 48 && sizeof(dispatch_record) == 80 &&
               sizeof(copy_record) == 80 && sizeof(memory_record) == 48 &&
-              sizeof(counter_record) == 32 && sizeof(clock_change_record) == table_entry_bytes &&
+              sizeof(counter_record) == 32 && sizeof(clock_change_record) == ledger_entry_bytes &&
               sizeof(sync_record) == 32);
 
 }  // namespace flatring::detail

@@ -100,8 +100,8 @@ template <class Visit>
 FLATRING_DETAIL_INLINE void for_each_name(const slot* at, const slot* end, Visit visit) noexcept {
   while (at != end) {
     const uint32_t first_word = at->words[0];
-    if ((first_word & 2) == 0) {
-      visit(first_word);
+    if ((first_word & short_delegate_form) == 0) {
+      visit(first_word);  // a short span, whose first word is its name
       ++at;
       continue;
     }
@@ -112,11 +112,11 @@ FLATRING_DETAIL_INLINE void for_each_name(const slot* at, const slot* end, Visit
   }
 }
 
-// The same for a table.
+// The same for the entries of the ledger.
 template <class Visit>
-void for_each_name_in_table(const void* table, uint32_t bytes, Visit visit) noexcept {
-  for (uint32_t offset = 0; offset + table_entry_bytes <= bytes; offset += table_entry_bytes) {
-    const slot* const entry = at_offset<slot>(table, offset);
+void for_each_name_in_ledger(const void* ledger, uint32_t bytes, Visit visit) noexcept {
+  for (uint32_t offset = 0; offset + ledger_entry_bytes <= bytes; offset += ledger_entry_bytes) {
+    const slot* const entry = at_offset<slot>(ledger, offset);
     if (!is_short(entry->words[0])) for_each_name_behind_head(entry, 1, visit);
   }
 }
@@ -128,7 +128,7 @@ void for_each_entry(const void* catalog, uint32_t used, Visit visit) noexcept {
     const entry_head& stored = *at_offset<entry_head>(catalog, offset);
     const entry_head head = {stored.kind, stored.bytes};  // copied whole, it would call memcpy
     if (entry_bytes(head.bytes) > used - offset) return;
-    visit(offset, head, at_offset<any_word>(catalog, offset + sizeof(entry_head)));
+    visit(offset, head, at_offset<uint8_t>(catalog, offset + sizeof(entry_head)));
     offset += entry_bytes(head.bytes);
   }
 }
@@ -136,10 +136,10 @@ void for_each_entry(const void* catalog, uint32_t used, Visit visit) noexcept {
 // Calls visit(name_ref) for each name in the catalog's descriptions.
 template <class Visit>
 void for_each_described_name(const void* catalog, uint32_t used, Visit visit) noexcept {
-  for_each_entry(catalog, used, [&](uint32_t, entry_head head, const any_word* payload) {
+  for_each_entry(catalog, used, [&](uint32_t, entry_head head, const void* payload) {
     if (head.kind != entry_kind::description || head.bytes < sizeof(description)) return;
-    visit(payload[offsetof(description, name) / 4]);
-    visit(payload[offsetof(description, unit) / 4]);
+    visit(load_word(payload, offsetof(description, name)));
+    visit(load_word(payload, offsetof(description, unit)));
   });
 }
 

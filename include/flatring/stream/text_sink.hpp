@@ -6,8 +6,8 @@
 // Context: one caller at a time. Cost: 116 bytes, and 112 of stack for a line.
 #pragma once
 
+#include "../detail/stream/crc.hpp"
 #include "../format/frames.hpp"
-#include "crc.hpp"
 
 namespace flatring {
 

@@ -59,7 +59,7 @@ host::trace read_back(host::byte_view dump, std::optional<host::byte_view> tenso
 host::trace read_tables(byte_buffer dump, const byte_buffer& tensors) {
   const size_t root = 4 + host::load<uint32_t>(dump, 4);
   const size_t vtable = root - host::load<uint32_t>(dump, root);
-  dump[vtable + 4 + size_t{2} * flatring::detail::supplement_slot] = 0;
+  dump[vtable + 4 + size_t{2} * flatring::detail::supplement_field] = 0;
   return read_back(dump, tensors);
 }
 

@@ -10,7 +10,7 @@
 #include <executorch/runtime/platform/platform.h>
 #include <stdint.h>
 
-#include "../../ring/memory.hpp"
+#include "../../detail/memory.hpp"
 
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 #include "../../ports/cortex_m.hpp"

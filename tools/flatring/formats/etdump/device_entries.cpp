@@ -46,8 +46,8 @@ device_state read_state(byte_view entries) {
         break;
       case supplement_tag::losses: losses = entry.at<detail::loss_counts>(0); break;
       case supplement_tag::records: state.records += entry.content.size() / slot_bytes; break;
-      case supplement_tag::table_entry:
-        for (const uint8_t byte : entry.at<std::array<uint8_t, detail::table_entry_bytes>>(0)) {
+      case supplement_tag::ledger_entry:
+        for (const uint8_t byte : entry.at<std::array<uint8_t, detail::ledger_entry_bytes>>(0)) {
           state.table_entries.push_back(byte);
         }
         break;

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <flatring/etdump/inspector.hpp>
+#include <flatring/detail/etdump/inspector.hpp>
 
 #include "model/elements.hpp"
 

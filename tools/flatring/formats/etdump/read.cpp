@@ -272,7 +272,7 @@ byte_view verify(byte_view dump) {
         "an offset leads nowhere (ETDumpGen leaves such a file after a tensor of a dtype that it "
         "rejects, such as float16), or shared offsets pass the limit on tables");
   }
-  constexpr flatbuffers::voffset_t field = 4 + 2 * detail::supplement_slot;
+  constexpr flatbuffers::voffset_t field = 4 + 2 * detail::supplement_field;
   const auto& root = *flatbuffers::GetSizePrefixedRoot<flatbuffers::Table>(dump.data());
   const auto vector = [&] { return root.GetPointer<const flatbuffers::Vector<uint8_t>*>(field); };
   if (!root.VerifyOffset(verifier, field) || !verifier.VerifyVector(vector())) {

@@ -3,7 +3,7 @@
 
 #include <bit>
 #include <exception>
-#include <flatring/etdump/tables.hpp>
+#include <flatring/detail/etdump/table_writer.hpp>
 #include <unordered_map>
 
 #include "formats/etdump/input.hpp"
@@ -152,9 +152,9 @@ class dump_writer {
 
   void write(const byte_consumer& output) {
     const auto describe_all = [this] { describe(); };
-    out_.reset();
-    out_.pass(schema::table_writer::measuring, nullptr, describe_all);
-    if (out_.dump_bytes() > max_dump_bytes) refuse_size();
+    writer_.out().reset();
+    writer_.out().pass(schema::dump_encoder::measuring, nullptr, describe_all);
+    if (schema::dump_bytes(writer_.out()) > max_dump_bytes) refuse_size();
     std::exception_ptr failure;  // may not pass through the encoder
     const auto guarded = [&](const uint8_t* bytes, size_t size) {
       try {
@@ -166,7 +166,7 @@ class dump_writer {
     };
     const auto sink = detail::flatbuffer::sink::of(guarded);
     for (unsigned part = section::head; part != section::tensors; ++part) {
-      if (out_.pass(part, &sink, describe_all)) continue;
+      if (writer_.out().pass(part, &sink, describe_all)) continue;
       if (failure) std::rethrow_exception(failure);
       throw std::logic_error("the ETDump changed while it was written");
     }
@@ -174,46 +174,38 @@ class dump_writer {
 
  private:
   void describe() {
-    out_.begin_dump();
+    writer_.begin_dump();
     for (string_id id = 0; id < names_.size(); ++id) {
       names_[id] = name_entry(id, as_bytes(tables_.strings[id]));
     }
-    out_.bytes(section::supplement, entries_.data(), entries_.size());
+    writer_.out().bytes(section::supplement, entries_.data(), entries_.size());
     for (const shown_run& block : tables_.runs) write_run(block);
-    out_.end_dump();
+    writer_.end_dump();
   }
 
   schema::link name_entry(uint32_t reference, byte_view text) {
-    if (text.size() / 4 + 3 > detail::max_supplement_entry_words) refuse_size();
-    return out_.name_entry(reference, text.data(), text.size());
+    if (schema::supplement::name_entry_words(text.size()) > detail::max_supplement_entry_words)
+      refuse_size();
+    return schema::supplement::write_name(writer_.out(), reference, text.data(), text.size());
   }
 
   void write_run(const shown_run& block) {
-    for (const string_id name : block.allocators) out_.allocator(names_[name]);
+    for (const string_id name : block.allocators) writer_.allocator(names_[name]);
     for (const shown_event& shown : block.events) {
       if (shown.source == nullptr) {
-        out_.empty_span();
+        writer_.placeholder_span();
       } else if (shown.value != nullptr) {
         write_value(shown);
       } else if (shown.source->kind == event_kind::allocation) {
         const allocation_detail& allocation = block.source->allocations[shown.source->detail];
-        out_.allocation(allocation.allocator, allocation.size);
+        writer_.allocation(allocation.allocator, allocation.size);
       } else {
         write_span(shown, *block.source);
       }
     }
-    out_.end_run(block.bundled_input);
+    writer_.end_run(block.bundled_input);
     const std::string& name = tables_.strings[block.name];
-    out_.word(section::lists, name.size());
-    out_.bytes(section::lists, name.data(), name.size());
-    out_.end_string(section::lists);
-  }
-
-  // For a shape that the device never writes, and so no shared vtable has.
-  void write_with_own_vtable(unsigned outer, const schema::table_layout& layout) {
-    const size_t vtable = out_.position(section::details);
-    out_.vtable(section::details, layout);
-    out_.event(outer, layout, vtable);
+    writer_.run_name(name.data(), name.size(), {});
   }
 
   // Of a number and a name for one delegate, the Inspector too takes the number.
@@ -224,64 +216,62 @@ class dump_writer {
         item.kind == event_kind::delegate ? source.delegates[item.detail] : none;
     const bool has_metadata = !delegate.metadata.empty();
     const bool by_name = delegate.id.number == -1 && delegate.id.text != 0;
-    auto& span = out_.draft<schema::profile_event>();
-    span = {0,
+    schema::span_fields span{
+        .identity =
             by_name ? names_[shown.delegate_name] : static_cast<uint32_t>(delegate.id.number),
-            item.instruction,
-            item.chain,
-            shown.start,
-            shown.end,
-            has_metadata ? name_entry(detail::unreferenced, delegate.metadata) : 0,
-            names_[shown.name]};
-    unsigned shape =
-        has_metadata ? layout_of::numbered_delegate_with_metadata : layout_of::numbered_delegate;
-    shape += by_name ? 1 : 0;
-    if (shown.name == 0) return out_.event(layout_of::holder, shape);
+        .instruction = item.instruction,
+        .chain = item.chain,
+        .start = shown.start,
+        .end = shown.end,
+        .metadata = has_metadata ? name_entry(detail::unreferenced, delegate.metadata) : 0,
+        .name = names_[shown.name]};
+    const unsigned layout = schema::delegate_layout(by_name, has_metadata);
+    if (shown.name == 0) return writer_.span(schema::shared_shape(layout), span);
     if (!delegate.id.is_set() && !has_metadata) {
       span.identity = span.name;
-      return out_.event(layout_of::holder, layout_of::named_span);
+      return writer_.span(schema::shared_shape(layout_of::named_span), span);
     }
-    write_with_own_vtable(layout_of::holder, schema::layouts[shape]
-                                                 .resized(sizeof span)
-                                                 .with_link(schema::span_name_slot,
-                                                            offsetof(schema::profile_event, name)));
+    // The device never writes a name beside a delegate's id, so no shared layout has both.
+    const schema::table_layout with_name =
+        schema::layouts[layout]
+            .resized(sizeof(schema::profile_event))
+            .with_link(schema::profile_field::name, offsetof(schema::profile_event, name));
+    writer_.span(writer_.own_shape(with_name), span);
   }
 
   void write_value(const shown_event& shown) {
     const value_detail& value = *shown.value;
     const bool by_name = value.delegate.number == -1 && value.delegate.text != 0;
     // Both enumerations have ETDump's order.
-    const schema::link entry =
-        out_.value(static_cast<schema::value_kind>(value.kind), value.output, value.tensors.size());
+    const schema::link entry = writer_.value(static_cast<schema::value_kind>(value.kind),
+                                             value.output, value.tensors.size());
     write_content(value);
-    out_.draft<schema::debug_event>() = {
-        0,
-        shown.source->instruction,
-        by_name ? names_[shown.delegate_name] : static_cast<uint32_t>(value.delegate.number),
-        entry,
-        shown.source->chain,
-        names_[shown.name],
-        0};
-    const unsigned shape = by_name ? layout_of::named_debug : layout_of::numbered_debug;
-    if (shown.name == 0) return out_.event(layout_of::debug_holder, shape);
-    write_with_own_vtable(layout_of::debug_holder,
-                          schema::layouts[shape].with_link(schema::value_name_slot,
-                                                           offsetof(schema::debug_event, name)));
+    const schema::debug_fields fields{
+        .value = entry,
+        .instruction = shown.source->instruction,
+        .chain = shown.source->chain,
+        .delegate =
+            by_name ? names_[shown.delegate_name] : static_cast<uint32_t>(value.delegate.number)};
+    const unsigned layout = by_name ? layout_of::named_debug : layout_of::numbered_debug;
+    const schema::table_layout with_name = schema::layouts[layout].with_link(
+        schema::debug_field::name, offsetof(schema::debug_event, name));
+    writer_.debug(shown.name == 0 ? schema::shared_shape(layout) : writer_.own_shape(with_name),
+                  fields, names_[shown.name]);
   }
 
   void write_content(const value_detail& value) {
     switch (value.kind) {
       case value_kind::null: break;
       case value_kind::integer:
-      case value_kind::boolean: out_.scalar(static_cast<uint64_t>(value.integer)); break;
+      case value_kind::boolean: writer_.scalar(static_cast<uint64_t>(value.integer)); break;
       case value_kind::float32:
-        out_.scalar(std::bit_cast<uint32_t>(static_cast<float>(value.real)));
+        writer_.scalar(std::bit_cast<uint32_t>(static_cast<float>(value.real)));
         break;
-      case value_kind::float64: out_.scalar(std::bit_cast<uint64_t>(value.real)); break;
+      case value_kind::float64: writer_.scalar(std::bit_cast<uint64_t>(value.real)); break;
       case value_kind::tensor:
       case value_kind::tensor_list:
         for (const tensor& item : value.tensors) {
-          if (value.kind == value_kind::tensor_list) out_.list_element();
+          if (value.kind == value_kind::tensor_list) writer_.list_element();
           write_tensor(item);
         }
     }
@@ -289,11 +279,11 @@ class dump_writer {
 
   void write_tensor(const tensor& item) {
     const size_t rank = item.sizes.size();
-    out_.tensor(item.type, rank,
-                item.data.empty() ? -1 : static_cast<int64_t>(tensors_.offset(item)));
+    writer_.tensor(item.type, rank,
+                   item.data.empty() ? -1 : static_cast<int64_t>(tensors_.offset(item)));
     for (const std::vector<int64_t>* extents : {&item.sizes, &item.strides}) {
-      out_.begin_extents(rank);
-      for (const int64_t number : *extents) out_.extent(number);
+      writer_.begin_extents(rank);
+      for (const int64_t number : *extents) writer_.extent(number);
     }
   }
 
@@ -301,7 +291,7 @@ class dump_writer {
   byte_view entries_;
   debug_buffer& tensors_;
   std::vector<schema::link> names_;  // positions
-  schema::table_writer out_{};
+  schema::table_writer writer_{};
 };
 
 }  // namespace

@@ -185,7 +185,7 @@ trace read_image(byte_view bytes, uint64_t offset, std::span<const byte_range> m
 
   record_reader reader(result, header, {names, firmware, elements});
   reader.add_tables(
-      region(result, memory, layout.tables_at, layout.catalog_at - layout.tables_at, "the tables"));
+      region(result, memory, layout.ledger_at, layout.catalog_at - layout.ledger_at, "the tables"));
   reader.finish(read_pages(result, memory, header, reader));
   return result;
 }

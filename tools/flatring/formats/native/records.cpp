@@ -168,15 +168,15 @@ void record_reader::add_state(byte_view record) {
 
 void record_reader::add_tables(byte_view entries) {
   open_spans_.clear();
-  for (; entries.size() >= detail::table_entry_bytes;
-       entries = entries.subspan(detail::table_entry_bytes)) {
+  for (; entries.size() >= detail::ledger_entry_bytes;
+       entries = entries.subspan(detail::ledger_entry_bytes)) {
     const auto head = load<uint32_t>(entries);
     if (detail::is_short(head)) continue;
     const record_kind kind = detail::kind_of(head);
     if (kind == record_kind::open_span) {
       open_spans_.push_back(load<detail::open_span_record>(entries));
     } else if (kind == record_kind::clock_change || kind == record_kind::sync) {
-      add_state(entries.first(detail::table_entry_bytes));
+      add_state(entries.first(detail::ledger_entry_bytes));
     }
   }
 }

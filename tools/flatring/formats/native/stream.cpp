@@ -88,10 +88,10 @@ struct stream_contents {
       names.add_catalog(payload);
     } else if (type == frame_type::catalog && payload.size() >= 4) {
       names.add_catalog(payload.subspan(4), load<uint32_t>(payload));
-    } else if (type == frame_type::tables && payload.size() >= 4) {
+    } else if (type == frame_type::ledger && payload.size() >= 4) {
       if (load<uint32_t>(payload) == 0) final_tables = tables.size();
       const size_t size =
-          (payload.size() - 4) / detail::table_entry_bytes * detail::table_entry_bytes;
+          (payload.size() - 4) / detail::ledger_entry_bytes * detail::ledger_entry_bytes;
       tables.insert(tables.end(), payload.data() + 4, payload.data() + 4 + size);
     } else if (type == frame_type::tensors && payload.size() >= sizeof(detail::ring_position)) {
       tensors.add(payload);
@@ -153,7 +153,8 @@ trace read_stream(const stream_location& stream, const literal_source* firmware)
 
   trace result;
   result.format = trace_format::stream;
-  reserve_large(result.events, contents.slots + contents.tables.size() / detail::table_entry_bytes);
+  reserve_large(result.events,
+                contents.slots + contents.tables.size() / detail::ledger_entry_bytes);
   record_reader reader(result, header,
                        {contents.names, firmware, [&](const detail::tensor_descriptor& tensor) {
                           return contents.tensors.join(tensor);

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: MIT
+//
+// Writes a FlatBuffer front to back through a sink, in constant RAM. Knows no schema.
+//
+// The output is a row of sections, and an offset may lead to any later one. The caller describes
+// the whole buffer once to measure it, then once more for each section; each time, only that
+// section's bytes leave. So a child can be described before its parent, as with an ordinary
+// builder, and the size is known before the first byte is written.
+// Cost: two words a section.
+#pragma once
+
+#include "../memory.hpp"
+#include "sink.hpp"
+#include "table_layout.hpp"
+
+namespace flatring::detail::flatbuffer {
+
+// Each section starts at a multiple of eight bytes.
+template <unsigned Sections>
+class encoder {
+ public:
+  static constexpr unsigned measuring = Sections;
+
+  // Call this first, then pass(measuring, ...), and then pass() for each section in order.
+  FLATRING_DETAIL_INLINE void reset() noexcept { zero_words(starts_, sizeof starts_); }
+
+  // Writes one section. describe() must describe the same buffer every time. False if the sink
+  // failed, or if the section came out at another size than was measured.
+  template <class Describe>
+  FLATRING_DETAIL_INLINE bool pass(unsigned section, const sink* output,
+                                   Describe describe) noexcept {
+    if (section != measuring && starts_[section] == starts_[section + 1]) return true;
+    copy_bytes(positions_, starts_, sizeof positions_);
+    active_ = section;
+    output_ = output;
+    describe();
+    if (active_ != measuring) {
+      pad(active_);
+      return output_ != nullptr && positions_[active_] == starts_[active_ + 1];
+    }
+    for (unsigned index = 0; index != Sections; ++index) {
+      starts_[index + 1] = starts_[index] + round_up(positions_[index], 8);
+    }
+    return true;
+  }
+
+  // Where a section begins, or 0 while measuring. start(Sections) is the size of everything.
+  FLATRING_DETAIL_INLINE size_t start(unsigned section) const noexcept { return starts_[section]; }
+
+  // The section being written, or `measuring`.
+  FLATRING_DETAIL_INLINE unsigned active() const noexcept { return active_; }
+  FLATRING_DETAIL_INLINE bool is_measuring() const noexcept { return active_ == measuring; }
+
+  // Where the next bytes of a section will stand, as a number and as a link.
+  FLATRING_DETAIL_INLINE size_t position(unsigned section) const noexcept {
+    return positions_[section];
+  }
+  FLATRING_DETAIL_INLINE link next(unsigned section) const noexcept {
+    return static_cast<link>(positions_[section]);
+  }
+
+  // Accounts for bytes of a section that is not being written, without describing them.
+  FLATRING_DETAIL_INLINE void skip(unsigned section, size_t size) noexcept {
+    positions_[section] += size;
+  }
+
+  // Every byte of the output leaves through here, in order. A sink that has failed is not called
+  // again.
+  FLATRING_DETAIL_HOT void bytes(unsigned section, const void* data, size_t size) noexcept {
+    positions_[section] += size;
+    if (section != active_ || size == 0 || output_ == nullptr) return;
+    if (!(*output_)(static_cast<const uint8_t*>(data), size)) output_ = nullptr;
+  }
+
+  FLATRING_DETAIL_HOT void word(unsigned section, size_t value) noexcept {
+    word_ = static_cast<uint32_t>(value);
+    bytes(section, &word_, sizeof word_);
+  }
+
+  // Writes zeros, up to a multiple of eight bytes.
+  FLATRING_DETAIL_OUTLINE void pad(unsigned section) noexcept {
+    bytes(section, zeros, (0 - positions_[section]) % 8);
+  }
+
+  // Ends a string with one to four zeros, after its length and its text have been written.
+  FLATRING_DETAIL_HOT void end_string(unsigned section) noexcept {
+    bytes(section, zeros, 4 - positions_[section] % 4);
+  }
+
+  // An element of a vector of tables or strings.
+  FLATRING_DETAIL_INLINE void offset_to(unsigned section, size_t target) noexcept {
+    word(section, target - positions_[section]);
+  }
+
+  // A vector of the `count` tables that lie `stride` bytes apart and end at `end`. Its elements
+  // reach the sink in batches, through `scratch`. Returns a link to it.
+  template <size_t Words>
+  FLATRING_DETAIL_HOT link table_vector(unsigned section, size_t count, size_t end, size_t stride,
+                                        uint32_t (&scratch)[Words]) noexcept {
+    const link at = next(section);
+    word(section, count);
+    if (section != active_) {
+      skip(section, 4 * count);
+      return at;
+    }
+    // Each element is the distance from itself to its table.
+    for (size_t offset = end - count * stride - at - 4; count != 0;) {
+      size_t filled = 0;
+      for (; filled != Words && count != 0; --count, offset += stride - 4) {
+        scratch[filled++] = static_cast<uint32_t>(offset);
+      }
+      bytes(section, scratch, 4 * filled);
+    }
+    return at;
+  }
+
+  FLATRING_DETAIL_INLINE void vtable(unsigned section, const table_layout& layout) noexcept {
+    word(section, vtable_pair(vtable_bytes, layout.bytes()));
+    for (unsigned field = 0; field != table_layout::max_fields; field += 2) {
+      word(section, vtable_pair(layout.offset_of(field), layout.offset_of(field + 1)));
+    }
+  }
+
+  // Finishes the table in `words` with place(), and writes it. Returns a link to it.
+  FLATRING_DETAIL_INLINE link table(unsigned section, void* words, const table_layout& layout,
+                                    size_t vtable) noexcept {
+    const size_t at = positions_[section];
+    place(words, layout, vtable, at);
+    bytes(section, words, layout.bytes());
+    return static_cast<link>(at);
+  }
+
+ private:
+  static constexpr uint8_t zeros[8] = {};
+
+  size_t positions_[Sections];
+  unsigned active_;
+  const sink* output_;
+  uint32_t word_;  // here, so that word() needs no stack frame
+  size_t starts_[Sections + 1];
+};
+
+}  // namespace flatring::detail::flatbuffer

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: MIT
+//
+// Checks a config, and works out where everything lies in a tracer's memory:
+// header, working state, name index, ledger, catalog, tensor ring, pages.
+#pragma once
+
+#include "../../config.hpp"
+#include "../../format/catalog.hpp"
+#include "../../format/image.hpp"
+#include "port.hpp"
+
+namespace flatring::detail {
+
+// The header, then what only the device needs. All zero is the initial state.
+struct FLATRING_DETAIL_MAY_ALIAS tracer_state : image_header {
+  page_header* filling;     // the newest page, until it is sealed
+  const slot* run_start;    // the cursor, for as long as the run has had no event
+  const slot* replaceable;  // past the latest context or time record
+  const char* anchor;       // with 64-bit pointers: what literals are located from
+  uint32_t replaceable_in;  // next.sequence at that time
+  uint32_t allocators;      // in this run
+  uint32_t names;
+  uint32_t descriptions;
+  uint32_t clock_changes;
+  uint32_t sync_marks;
+  uint16_t next_clock_entry;
+  uint16_t next_sync_entry;
+  uint32_t keep_from_event;  // the trigger's window, while `triggered`
+  uint32_t stop_at_event;
+  uint32_t stream_id;         // of the stream that drains this trace, or 0
+  uint16_t interrupted_task;  // to go back to, while `handlers`
+  uint8_t handlers;           // FLATRING_INTERRUPT scopes that are open
+  bool triggered;
+};
+
+constexpr uint32_t page_bytes_for(size_t event_bytes) noexcept {
+  uint32_t page = max_page_bytes;
+  while (page > min_page_bytes && size_t{8} * page > event_bytes) page /= 2;
+  return page;
+}
+
+constexpr uint64_t buckets_for(uint64_t names) noexcept {
+  uint64_t buckets = names == 0 ? 0 : 4;
+  while (buckets < 2 * names) buckets *= 2;
+  return buckets;
+}
+
+template <class Config>
+struct layout {
+  using port = port_traits<typename Config::port>;
+
+  static_assert(Config::event_bytes >= size_t{8} * min_page_bytes,
+                "flatring: raise event_bytes to 1024 or more; a ring has at least eight pages");
+  static_assert(Config::max_name_length >= 4 && Config::max_name_length <= 1023,
+                "flatring: keep max_name_length between 4 and 1023");
+  static_assert(Config::max_open_spans <= 254, "flatring: lower max_open_spans to 254 or less");
+  static_assert(Config::max_clock_changes <= 1024 && Config::max_sync_marks <= 1024,
+                "flatring: lower max_clock_changes and max_sync_marks to 1024 or less");
+  static_assert(Config::max_record_bytes >= sizeof(dispatch_record),
+                "flatring: raise max_record_bytes to 80 or more");
+
+  static constexpr uint32_t page_bytes = page_bytes_for(Config::event_bytes);
+  static constexpr uint32_t page_slots = (page_bytes - sizeof(page_header)) / slot_bytes;
+  static constexpr uint32_t record_slots =
+      static_cast<uint32_t>(smaller<size_t>(page_slots, Config::max_record_bytes / slot_bytes));
+  static constexpr uint32_t record_bytes = record_slots * slot_bytes;
+
+  static constexpr uint32_t largest_descriptor =
+      descriptor_bytes(static_cast<uint32_t>(smaller<size_t>(Config::max_tensor_rank, 255)),
+                       tensor_descriptor::strided | tensor_descriptor::quantized |
+                           (Config::tensor_digests ? tensor_descriptor::digested : 0));
+  static_assert(sizeof(value_record) + largest_descriptor <= record_bytes,
+                "flatring: a tensor's record must fit a page and max_record_bytes; lower "
+                "max_tensor_rank, or raise event_bytes or max_record_bytes");
+  static_assert(Config::max_metadata_bytes <= record_bytes - sizeof(long_span),
+                "flatring: a delegate span must fit a page and max_record_bytes; lower "
+                "max_metadata_bytes, or raise event_bytes or max_record_bytes");
+
+ private:
+  static constexpr uint64_t wanted_index = buckets_for(Config::max_names) * 4;
+  static constexpr uint64_t wanted_catalog =
+      round_up(uint64_t{Config::max_names} *
+                       entry_bytes(static_cast<uint32_t>(Config::max_name_length) + 1) +
+                   uint64_t{Config::max_descriptions} * entry_bytes(sizeof(description)),
+               slot_bytes);
+  static_assert(
+      wanted_index + wanted_catalog + Config::tensor_bytes + Config::event_bytes <= uint64_t{1}
+                                                                                        << 30,
+      "flatring: a tracer's memory is limited to 1 GiB; lower the ring sizes or max_names");
+
+ public:
+  static constexpr uint32_t buckets = static_cast<uint32_t>(wanted_index / 4);
+  static constexpr uint32_t catalog_bytes = static_cast<uint32_t>(wanted_catalog);
+  static constexpr uint32_t tensor_bytes =
+      round_up(static_cast<uint32_t>(Config::tensor_bytes), slot_bytes);
+
+  static constexpr uint32_t index_at = sizeof(tracer_state);
+  static constexpr uint32_t open_spans_at = index_at + buckets * 4;
+  static constexpr uint32_t clock_changes_at =
+      open_spans_at + static_cast<uint32_t>(Config::max_open_spans) * ledger_entry_bytes;
+  static constexpr uint32_t sync_marks_at =
+      clock_changes_at + static_cast<uint32_t>(Config::max_clock_changes) * ledger_entry_bytes;
+  static constexpr uint32_t catalog_at =
+      sync_marks_at + static_cast<uint32_t>(Config::max_sync_marks) * ledger_entry_bytes;
+  static constexpr uint32_t tensors_at = catalog_at + catalog_bytes;
+  static constexpr uint32_t pages_at = tensors_at + tensor_bytes;
+  static constexpr uint32_t total_bytes =
+      pages_at + round_up(static_cast<uint32_t>(Config::event_bytes), page_bytes);
+
+  static constexpr bool overwrites = Config::overflow == when_full::overwrite_oldest;
+
+  static constexpr image_layout stored = {
+      {image_magic[0], image_magic[1]},
+      format_version,
+      sizeof(void*),
+      port::counter_bits,
+      (port::stamps_count_down ? image_layout::stamps_count_down : 0) |
+          (overwrites ? image_layout::overwrites : 0),
+      sizeof(image_header),
+      page_bytes,
+      open_spans_at,
+      catalog_at,
+      tensors_at,
+      pages_at};
+};
+
+}  // namespace flatring::detail

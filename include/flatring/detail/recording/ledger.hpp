@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: MIT
+//
+// Writes the ledger: the records beside the ring that events never overwrite. It has three parts,
+// for open spans, the latest clock changes and the latest sync marks.
+#pragma once
+
+#include "catalog_writer.hpp"
+
+namespace flatring::detail {
+
+// Locked. The head goes last, so that an entry is either whole or empty.
+template <class Recorder, class Record>
+void fill_entry(slot* entry, const Record& record) noexcept {
+  static_assert(sizeof record <= ledger_entry_bytes);
+  entry->words[0] = 0;
+  Recorder::port::publish(entry, sizeof record.head);
+  for (size_t index = 1; index != sizeof record / 4; ++index) {
+    store_word_once(entry, 4 * index, load_word(&record, 4 * index));
+  }
+  Recorder::port::publish(entry, sizeof record);
+  entry->words[0] = record.head;
+  Recorder::port::publish(entry, sizeof record.head);
+}
+
+template <class Recorder>
+FLATRING_DETAIL_INLINE open_span_record& open_span_at(tracer_state& state,
+                                                      uint32_t index) noexcept {
+  return *at_offset<open_span_record>(&state,
+                                      Recorder::sizes::open_spans_at + index * ledger_entry_bytes);
+}
+
+// Returns the entry's number plus 1, or 0 where the span is not tracked.
+// The record at the span's end will have the same `start`, which lets a reader match the two.
+template <class Recorder>
+FLATRING_DETAIL_OUTLINE uint8_t track_open_span(Recorder& recorder, uint32_t identity,
+                                                int32_t instruction, uint32_t flags,
+                                                uint64_t start) noexcept {
+  for (uint32_t index = 0; index != Recorder::config::max_open_spans; ++index) {
+    const typename Recorder::scoped_lock lock;
+    if (!recorder.recording()) return 0;
+    tracer_state& state = *recorder.state();
+    slot* const entry = at_offset<slot>(&open_span_at<Recorder>(state, index));
+    if (entry->words[0] != 0) continue;
+    const open_span_record record = {make_head(record_kind::open_span, 0, sizeof record, flags),
+                                     identity,
+                                     instruction,
+                                     state.next.chain,
+                                     state.next.task,
+                                     start,
+                                     state.next.run,
+                                     0};
+    fill_entry<Recorder>(entry, record);
+    return static_cast<uint8_t>(index + 1);
+  }
+  recorder.refuse(status::open_spans_full);
+  return 0;
+}
+
+// Clears the entry of a span that has ended. A frozen trace must still show the span as open, so
+// there the entry is only marked, and resume() clears it.
+template <class Recorder>
+FLATRING_DETAIL_OUTLINE void forget_open_span(Recorder& recorder, uint32_t tracked) noexcept {
+  const typename Recorder::scoped_lock lock;
+  if (tracked == 0 || recorder.state() == nullptr) return;
+  open_span_record& entry = open_span_at<Recorder>(*recorder.state(), tracked - 1);
+  if (recorder.recording()) {
+    entry.head = 0;
+  } else {
+    entry.ended_while_frozen = 1;
+  }
+  Recorder::port::publish(&entry, sizeof entry);
+}
+
+// Locked. Keeps `record` in one part of the ledger, in place of the oldest entry there.
+template <class Recorder, class Record>
+void keep_latest(tracer_state& state, uint32_t part_at, size_t entries, uint16_t& next,
+                 const Record& record) noexcept {
+  fill_entry<Recorder>(at_offset<slot>(&state, part_at + next * ledger_entry_bytes), record);
+  next = static_cast<uint16_t>(next + 1U == entries ? 0 : next + 1);
+}
+
+// `hz` of 0 keeps the rate.
+template <class Recorder>
+FLATRING_DETAIL_OUTLINE status record_clock_change(Recorder& recorder, uint64_t hz,
+                                                   uint64_t sleep_ns) noexcept {
+  using config = typename Recorder::config;
+  static_assert(config::max_clock_changes != 0,
+                "flatring: set max_clock_changes to use change_clock() or log_sleep()");
+  clock_change_record record;
+  record.head = make_head(record_kind::clock_change, 0, sizeof record);
+  record.sleep_ns = sleep_ns;
+  record.reserved = 0;
+  {
+    const typename Recorder::scoped_lock lock;
+    tracer_state* const state = recorder.state();
+    if (state == nullptr) return recorder.outcome(false);
+    // Sleeps must not push out of the ledger what a frozen trace still needs.
+    if (hz == 0 && !recorder.recording()) return status::frozen;
+    record.number = state->clock_changes++;
+    record.time = recorder.read_clock();
+    record.hz_before = state->clock_hz;
+    record.hz_after = hz != 0 ? hz : state->clock_hz;
+    keep_latest<Recorder>(*state, Recorder::sizes::clock_changes_at, config::max_clock_changes,
+                          state->next_clock_entry, record);
+    state->clock_hz = record.hz_after;
+    recorder.publish_header();
+  }
+  return recorder.append(&record);
+}
+
+template <class Recorder>
+FLATRING_DETAIL_OUTLINE status record_sync(Recorder& recorder, uint32_t flags, uint32_t id,
+                                           uint64_t time, uint64_t agent_time) noexcept {
+  using config = typename Recorder::config;
+  static_assert(config::max_sync_marks != 0,
+                "flatring: set max_sync_marks to use sync_cores() or sync_agent()");
+  sync_record record = {
+      make_head(record_kind::sync, 0, sizeof record, flags), 0, time, agent_time, id, 0};
+  {
+    const typename Recorder::scoped_lock lock;
+    if (!recorder.recording()) return recorder.outcome(false);
+    tracer_state& state = *recorder.state();
+    record.number = state.sync_marks++;
+    keep_latest<Recorder>(state, Recorder::sizes::sync_marks_at, config::max_sync_marks,
+                          state.next_sync_entry, record);
+  }
+  return recorder.append(&record);
+}
+
+}  // namespace flatring::detail

@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: MIT
+//
+// Records scalars and tensors. A tensor's shape goes in the event ring and its elements in the
+// tensor ring, where they are copied with interrupts on.
+#pragma once
+
+#include "span_writer.hpp"
+#include "tensor_shape.hpp"
+
+namespace flatring::detail {
+
+// A value record's first slot, whose head holds only the extra so far. If `problem` is not ok, the
+// value is refused for that reason.
+struct value_source {
+  value_record record;
+  status problem;
+};
+
+template <class Recorder>
+FLATRING_DETAIL_INLINE value_source source_of(Recorder& recorder, const origin& from,
+                                              value_type type) noexcept {
+  status problem = status::ok;
+  if (from.has_delegate && !from.delegate.is_valid()) problem = status::bad_delegate_id;
+  if (from.index < -1 || from.index > max_output_index) problem = status::invalid_argument;
+  const uint32_t extra = static_cast<uint32_t>(type) | (from.is_output ? value_is_output : 0) |
+                         (from.delegate.name.is_set() ? value_named_delegate : 0) |
+                         (static_cast<uint32_t>(from.index) + 1) << value_index_shift;
+  return {{extra, from.instruction, identity_of(recorder, from.delegate), 0}, problem};
+}
+
+// `record` begins with a value_source's record and holds `bytes`, padded to a slot.
+template <class Recorder>
+FLATRING_DETAIL_INLINE status append_value(Recorder& recorder, value_record& record,
+                                           size_t bytes) noexcept {
+  const bool named = (record.head & value_named_delegate) != 0;
+  record.head = make_head(record_kind::value, head_event | head_stamped, bytes, record.head);
+  return with_name(recorder.append(&record), named ? record.delegate : no_name);
+}
+
+template <class Recorder>
+FLATRING_DETAIL_OUTLINE status record_scalar(Recorder& recorder, const value_source& source,
+                                             uint64_t bits) noexcept {
+  if (source.problem != status::ok) return recorder.refuse(source.problem);
+  struct {
+    value_record value;
+    uint64_t bits;
+    uint64_t reserved;
+  } record = {source.record, bits, 0};
+  return append_value(recorder, record.value, sizeof record);
+}
+
+// Puts a tensor's elements in the tensor ring. The ExecuTorch adapter has another store with the
+// same two members.
+template <class Recorder>
+class ring_store {
+ public:
+  explicit ring_store(Recorder& recorder) noexcept : recorder_(recorder) {}
+
+  // Sets the descriptor's position and its flag, or says why not. `bytes` is not 0.
+  FLATRING_DETAIL_INLINE status store(const tensor_view& view, uint32_t element_size, bool dense,
+                                      tensor_descriptor& descriptor) noexcept {
+    using sizes = typename Recorder::sizes;
+    if constexpr (sizes::tensor_bytes == 0) {
+      return status::no_tensor_memory;
+    } else {
+      tracer_state* const state = recorder_.state();
+      {
+        const typename Recorder::scoped_lock lock;
+        if (!recorder_.recording()) return status::ok;  // the record is refused and counted
+        const bool may_evict = sizes::overwrites && state->events.pins == 0 &&
+                               !(Recorder::config::triggers && state->triggered);
+        if (!state->tensors.reserve(sizes::tensor_bytes, round_up(descriptor.bytes, 4), may_evict,
+                                    descriptor.position)) {
+          return status::tensor_ring_full;
+        }
+        recorder_.publish_header();
+      }
+      ++reserved_;
+      descriptor.flags |= tensor_descriptor::stored;
+      auto* const block = at_offset<uint8_t>(state, sizes::tensors_at + descriptor.position.offset);
+      if (dense) {
+        copy_bytes(block, view.data, descriptor.bytes);
+      } else {
+        gather<Recorder::config::max_tensor_rank>(block, view, element_size);
+      }
+      Recorder::port::publish(block, descriptor.bytes);
+      return status::ok;
+    }
+  }
+
+  // Called once the record that points to the stored elements is in the ring, or was refused.
+  FLATRING_DETAIL_INLINE void finish() noexcept {
+    if (reserved_ == 0) return;
+    const typename Recorder::scoped_lock lock;
+    recorder_.state()->tensors.finish(reserved_);
+    reserved_ = 0;
+  }
+
+ private:
+  Recorder& recorder_;
+  uint32_t reserved_ = 0;
+};
+
+// A tensor's size, worked out before anything is recorded.
+struct tensor_size {
+  uint32_t element;
+  uint32_t count;
+  uint32_t bytes;
+
+  // False for a tensor that cannot be described.
+  FLATRING_DETAIL_INLINE bool measure(const tensor_view& view, size_t max_rank) noexcept {
+    if (view.rank > max_rank || (view.sizes == nullptr && view.rank != 0)) return false;
+    count = 1;
+    for (const int32_t* size = view.sizes; size != view.sizes + view.rank; ++size) {
+      if (*size < 0 || !multiply(count, static_cast<uint32_t>(*size))) return false;
+    }
+    element = element_bytes(view.type);
+    if (element == 0) element = view.element_bytes;
+    bytes = count;
+    return multiply(bytes, element) && (view.data != nullptr || count == 0);
+  }
+};
+
+// Copies `count` words of any type to `next`. Returns the end of the copy.
+FLATRING_DETAIL_INLINE uint32_t* put_words(uint32_t* next, const void* words,
+                                           size_t count) noexcept {
+  for (const auto* from = at_offset<raw_word>(words); count != 0; --count) {
+    store_word_once(next++, 0, load_word(from++));
+  }
+  return next;
+}
+
+// Writes a descriptor at `start`, and stores the elements. Returns the descriptor's end.
+// `kept` changes only where a part of the tensor is lost.
+template <class Recorder, class Store>
+FLATRING_DETAIL_INLINE uint32_t* add_tensor(Recorder& recorder, uint32_t* start,
+                                            const tensor_view& view, tensor_size size, Store& store,
+                                            status& kept) noexcept {
+  auto& descriptor = *at_offset<tensor_descriptor>(start);
+  descriptor = {0, view.type, static_cast<uint8_t>(view.rank), 0, size.bytes, {0, 0}};
+  uint32_t* next = put_words(start + sizeof descriptor / 4, view.sizes, view.rank);
+  const bool dense = view.strides == nullptr || is_dense(view, size.count);
+  if (view.strides != nullptr && dense) {
+    descriptor.flags = tensor_descriptor::strided;
+    next = put_words(next, view.strides, view.rank);
+  }
+  if (view.quantized) {
+    descriptor.flags |= tensor_descriptor::quantized;
+    next = put_words(put_words(next, &view.scale, 1), &view.zero_point, 1);
+  }
+  status stored = size.element == 0 ? status::unknown_dtype : status::ok;
+  if (size.bytes != 0) stored = store.store(view, size.element, dense, descriptor);
+  if (stored != status::ok) {
+    kept = recorder.refuse(stored);
+    if constexpr (Recorder::config::tensor_digests) {
+      if (dense && element_bytes(view.type) != 0) {
+        descriptor.flags |= tensor_descriptor::digested;
+        const tensor_digest digest = digest_of(view.type, view.data, size.count);
+        next = put_words(next, &digest, sizeof digest / 4);
+      }
+    }
+  }
+  descriptor.words = static_cast<uint8_t>(next - start);
+  return next;
+}
+
+// A value record on the stack, with room for descriptors.
+template <size_t Bytes>
+struct tensor_record {
+  value_record value;
+  uint32_t descriptors[round_up(Bytes, slot_bytes) / 4 + 3];
+
+  template <class Recorder, class Store>
+  FLATRING_DETAIL_INLINE status append(Recorder& recorder, uint32_t* end, Store& store,
+                                       status kept) noexcept {
+    // Pads the last slot.
+    store_word(end, 0, 0);
+    store_word(end, 4, 0);
+    store_word(end, 8, 0);
+    const status stored =
+        append_value(recorder, value, sizeof value + 4 * static_cast<size_t>(end - descriptors));
+    store.finish();
+    return stored != status::ok ? stored : kept;
+  }
+};
+
+template <class Recorder, class Store>
+FLATRING_DETAIL_OUTLINE status write_tensor(Recorder& recorder, const value_record& head,
+                                            const tensor_view& view,
+                                            const Store& destination) noexcept {
+  tensor_size size;
+  if (!size.measure(view, Recorder::config::max_tensor_rank))
+    return recorder.refuse(status::invalid_argument);
+  tensor_record<Recorder::sizes::largest_descriptor> record;
+  copy_slots(&record.value, &head, 1);
+  Store store = destination;
+  status kept = status::ok;
+  uint32_t* const end = add_tensor(recorder, record.descriptors, view, size, store, kept);
+  return record.append(recorder, end, store, kept);
+}
+
+template <class Recorder, class Store>
+FLATRING_DETAIL_INLINE status record_tensor(Recorder& recorder, value_source source,
+                                            const tensor_view& view, Store store) noexcept {
+  if constexpr (!enabled) return status::ok;
+  if (source.problem != status::ok) return recorder.refuse(source.problem);
+  const value_record head = source.record;
+  return write_tensor(recorder, head, view, store);
+}
+
+// The most that a tensor's descriptor can take.
+template <class Config>
+constexpr size_t descriptor_room(const tensor_view& view) noexcept {
+  return descriptor_bytes(static_cast<uint32_t>(view.rank),
+                          (view.strides != nullptr ? tensor_descriptor::strided : 0U) |
+                              (view.quantized ? tensor_descriptor::quantized : 0U) |
+                              (Config::tensor_digests ? tensor_descriptor::digested : 0U));
+}
+
+// list[index] converts to a tensor_view. A list that one record cannot hold becomes several lists,
+// each with the output index of its first tensor.
+template <class Recorder, class List, class Store>
+FLATRING_DETAIL_OUTLINE status record_tensor_list(Recorder& recorder, value_source source,
+                                                  const List& list, size_t length,
+                                                  Store store) noexcept {
+  using config = typename Recorder::config;
+  if constexpr (!enabled) return status::ok;
+  if (source.problem != status::ok) return recorder.refuse(source.problem);
+  tensor_size size = {0, 0, 0};
+  for (size_t index = 0; index != length; ++index) {
+    if (!size.measure(list[index], config::max_tensor_rank))
+      return recorder.refuse(status::invalid_argument);
+  }
+  constexpr size_t room = Recorder::sizes::record_bytes - sizeof(value_record);
+  const uint32_t extra = source.record.head & ((1U << value_index_shift) - 1);
+  const uint32_t stated = source.record.head >> value_index_shift;
+  status result = status::ok;
+  size_t next = 0;
+  do {
+    tensor_record<room> record;
+    copy_slots(&record.value, &source.record, 1);
+    uint32_t* end = record.descriptors;
+    for (; next != length && 4 * static_cast<size_t>(end - record.descriptors) +
+                                     descriptor_room<config>(list[next]) <=
+                                 room;
+         ++next) {
+      size.measure(list[next], config::max_tensor_rank);
+      end = add_tensor(recorder, end, list[next], size, store, result);
+    }
+    result = record.append(recorder, end, store, result);
+    const size_t following = (stated != 0 ? stated : 1) + next;
+    source.record.head = extra | (following <= max_output_index + 1
+                                      ? static_cast<uint32_t>(following) << value_index_shift
+                                      : 0);
+  } while (next != length);
+  return result;
+}
+
+}  // namespace flatring::detail
