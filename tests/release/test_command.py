@@ -122,11 +122,16 @@ def test_csv_keeps_its_columns_in_order_and_its_cells(flatring, as_released):
     as_released({"columns": columns, "rows": released_lines(rows)})
 
 
-def test_numpy_arrays_keep_their_names_and_index(flatring, as_released):
-    flatring("export", "every_kind.ram", "--to", "npy", "-o", "arrays")
+@pytest.mark.parametrize("capture", ["every_kind.ram", "unindexed.ram"])
+def test_numpy_arrays_keep_their_names_and_index(flatring, as_released, capture):
+    flatring("export", capture, "--to", "npy", "-o", "arrays")
     index = json.loads(Path("arrays/index.json").read_text(encoding="utf-8"))
     as_released({"files": present(sorted(os.listdir("arrays"))), "index": index})
-    flatring("compare", "arrays", "every_kind.ram")
+
+
+def test_a_folder_of_arrays_is_a_side_of_compare(flatring):
+    flatring("export", "every_kind.ram", "--to", "npy", "-o", "arrays")
+    assert flatring.json("compare", "arrays", "every_kind.ram")["counts"]["identical"] > 0
 
 
 def key_paths(value, path=""):
@@ -140,9 +145,11 @@ def key_paths(value, path=""):
             yield from key_paths(inner, path)
 
 
-def test_a_database_keeps_its_tables_views_columns_and_extdata_keys(flatring, as_released):
+@pytest.mark.parametrize("options", ["", "--delegate-clock-hz 1000"])
+def test_a_database_keeps_its_tables_columns_and_extdata_keys(flatring, as_released, options):
     inputs = ["every_kind.ram", "cortex_m4_wrapped.ram", "slow.etdp", "damaged.stream"]
-    flatring("export", *inputs, "-o", "out.db")
+    inputs += ["unindexed.ram", "untimed.etdp"]
+    flatring("export", *inputs, *options.split(), "-o", "out.db")
     tables = {}
     with closing(sqlite3.connect("out.db")) as database:
         (suffix,) = database.execute("SELECT value FROM rocpd_metadata WHERE tag='uuid'").fetchone()
