@@ -10,20 +10,30 @@ endif
 
 strict_warnings = import('fs').read('strict_warnings.txt').split()
 
+# Firmware ships at -Os as well as at the cross files' -O2, and that is other code.
+levels = {'': [], '_for_size': ['optimization=s']}
+
 # One suite for every board: under doctest on the host, and under harness.cpp on a target.
 suite_sources = ['suite/events.cpp', 'suite/rings.cpp']
 if meson.is_cross_build()
-  executable('device_suite', suite_sources, 'suite/harness.cpp', cpp_args: strict_warnings,
-    dependencies: board_dep)
+  foreach suffix, level : levels
+    executable('device_suite' + suffix, suite_sources, 'suite/harness.cpp',
+      cpp_args: strict_warnings, dependencies: board_dep, override_options: level)
+  endforeach
 else
   executable('device_suite', suite_sources, dependencies: [board_dep, doctest_dep],
     cpp_args: sanitizers, link_args: sanitizers, override_options: 'optimization=0')
 endif
 
 if board_has_interrupts
-  foreach name : ['interrupt_sweep', 'fault_in_write', 'nothing_logged']
-    executable(name, 'firmware' / name + '.cpp', cpp_args: strict_warnings, dependencies: board_dep)
+  foreach name : ['interrupt_sweep', 'fault_in_write']
+    foreach suffix, level : levels
+      executable(name + suffix, 'firmware' / name + '.cpp', cpp_args: strict_warnings,
+        dependencies: board_dep, override_options: level)
+    endforeach
   endforeach
+  executable('nothing_logged', 'firmware/nothing_logged.cpp', cpp_args: strict_warnings,
+    dependencies: board_dep)
 endif
 
 static_library('every_call', 'firmware/every_call.cpp', cpp_args: strict_warnings,

@@ -5,9 +5,12 @@ import re
 import struct
 
 import pytest
-from emulation import BARE_METAL, call
+from emulation import BARE_METAL, LEVELS, call
 
-pytestmark = pytest.mark.parametrize("target", BARE_METAL)
+pytestmark = [
+    pytest.mark.parametrize("level", LEVELS),
+    pytest.mark.parametrize("target", BARE_METAL),
+]
 
 SWEEP_SHIFT = 10
 
@@ -35,8 +38,10 @@ def check_trial(trial, events):
     return address
 
 
-def test_an_interrupt_at_every_instruction_loses_nothing(firmware, flatring, target, tmp_path):
-    program = firmware("interrupt_sweep", target)
+def test_an_interrupt_at_every_instruction_loses_nothing(
+    firmware, flatring, target, level, tmp_path
+):
+    program = firmware("interrupt_sweep" + LEVELS[level], target)
     trials = int(program.run(tmp_path, shift=SWEEP_SHIFT))
 
     addresses = []
@@ -67,8 +72,10 @@ def test_an_interrupt_at_every_instruction_loses_nothing(firmware, flatring, tar
     assert ticks == list(range(lost, lost + len(ticks)))
 
 
-def test_a_fault_handler_can_log_and_dump_during_a_write(firmware, flatring, target, tmp_path):
-    points = int(firmware("fault_in_write", target).run(tmp_path))
+def test_a_fault_handler_can_log_and_dump_during_a_write(
+    firmware, flatring, target, level, tmp_path
+):
+    points = int(firmware("fault_in_write" + LEVELS[level], target).run(tmp_path))
     assert points > 30
 
     newest = []

@@ -5,30 +5,32 @@ import re
 import struct
 
 import pytest
-from emulation import ROOT, TARGETS
+from emulation import LEVELS, ROOT, TARGETS
 
 SOURCES = (ROOT / "tests" / "target" / "suite").glob("*.cpp")
 CASES = sum(source.read_text().count("\nTEST_CASE(") for source in SOURCES)
+BUILDS = {target + level: (target, LEVELS[level]) for target in TARGETS for level in LEVELS}
+BUILDS["host"] = ("host", "")
 
 
 @pytest.fixture(scope="module")
 def run_suite(firmware, tmp_path_factory):
     folders = {}
 
-    def run(target):
-        if target not in folders:
+    def run(target, suffix=""):
+        if (target, suffix) not in folders:
             folder = tmp_path_factory.mktemp(target)
-            console = firmware("device_suite", target).run(folder)
+            console = firmware("device_suite" + suffix, target).run(folder)
             assert re.search(rf"\b{CASES} passed \| +0 failed", console), console
-            folders[target] = folder
-        return folders[target]
+            folders[target, suffix] = folder
+        return folders[target, suffix]
 
     return run
 
 
-@pytest.fixture(scope="module", params=[*TARGETS, "host"])
+@pytest.fixture(scope="module", params=BUILDS)
 def folder(request, run_suite):
-    return run_suite(request.param)
+    return run_suite(*BUILDS[request.param])
 
 
 @pytest.fixture(params=[".etdp", ".ram"])

@@ -5,9 +5,13 @@ doctest_dep = declare_dependency(
 
 sanitizers = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']
 
+# Some faults show only in optimised code, and some only where no access is optimised away.
+# tools/check has a build of each sort: GCC's is optimised, and Clang's is not.
+unit_level = get_option('optimization') in ['plain', '0'] ? 'optimization=0' : 'optimization=2'
+
 foreach name : ['ports_test']
   test(name, executable(name, 'device' / name + '.cpp', dependencies: [flatring_dep, doctest_dep],
-    cpp_args: sanitizers, link_args: sanitizers, override_options: 'optimization=0'),
+    cpp_args: sanitizers, link_args: sanitizers, override_options: unit_level),
     suite: 'unit', timeout: 300)
 endforeach
 
@@ -17,5 +21,5 @@ foreach name : [
 ]
   test(name, executable(name, 'host' / name + '.cpp', dependencies: [host_dep, doctest_dep],
     cpp_args: sanitizers, link_args: sanitizers,
-    override_options: host_options + ['optimization=0']), suite: 'unit', timeout: 300)
+    override_options: host_options + [unit_level]), suite: 'unit', timeout: 300)
 endforeach

@@ -25,6 +25,9 @@ FLATRING = NATIVE_BUILD / "tools" / "flatring" / "flatring"
 BARE_METAL = ("cortex-m0", "cortex-m4", "cortex-m55", "rv32")
 TARGETS = (*BARE_METAL, "hexagon")  # "host" is accepted too
 
+# The suffix of a test firmware that tests/target/meson.build builds at each of these levels.
+LEVELS = {"-O2": "", "-Os": "_for_size"}
+
 # An instruction takes 2**5 ns of emulated time: about one cycle of the boards' clocks.
 DEFAULT_SHIFT = 5
 
