@@ -9,7 +9,7 @@
 
 #include "formats/native/frames.hpp"
 #include "harness.hpp"
-#include "support/crc.hpp"
+#include "support/bytes.hpp"
 
 namespace flatring::host {
 namespace {

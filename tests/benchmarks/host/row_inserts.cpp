@@ -13,7 +13,7 @@
 #include <string>
 #include <vector>
 
-#include "support/sqlite_rows.hpp"
+#include "support/sqlite.hpp"
 
 namespace {
 

@@ -9,7 +9,7 @@
 #include <tuple>
 #include <vector>
 
-#include "formats/native/stream.hpp"
+#include "formats/native/stream_sorter.hpp"
 #include "formats/native/stream_tally.hpp"
 #include "model/health.hpp"
 

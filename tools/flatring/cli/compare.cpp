@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include <cmath>
 
 #include "cli/capture_options.hpp"
 #include "reports/compare/comparison.hpp"
-#include "reports/compare/output.hpp"
 #include "support/error.hpp"
 
 namespace flatring::host {

@@ -5,7 +5,6 @@
 #include <cstdlib>
 
 #include "cli/capture_options.hpp"
-#include "reports/diff/output.hpp"
 #include "support/error.hpp"
 
 namespace flatring::host {

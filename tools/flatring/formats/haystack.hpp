@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include <string_view>
 #include "formats/native/record_names.hpp"
 #include "formats/text/dump.hpp"
 #include "model/trace.hpp"
@@ -78,5 +79,10 @@ class haystack {
 
 inline constexpr size_t max_pieces = 100'000;
 [[noreturn]] void refuse_too_many_pieces();
+
+// Returns at least one trace, named after the file. Where the file holds several and `pick` is
+// empty, it lists them to the observer, and throws if some of them may be stale.
+std::vector<trace> pick_traces(std::vector<piece> pieces, const std::string& file,
+                               std::string_view pick, observer& watcher);
 
 }  // namespace flatring::host

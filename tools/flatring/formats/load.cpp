@@ -3,12 +3,11 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <optional>
 #include <utility>
 
 #include "formats/elf/elf.hpp"
 #include "formats/etdump/read.hpp"
-#include "formats/pick.hpp"
+#include "formats/haystack.hpp"
 #include "formats/registry.hpp"
 #include "model/health.hpp"
 #include "platform/files.hpp"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "formats/pick.hpp"
+#include "formats/haystack.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "formats/registry.hpp"
 
-#include "formats/csv/csv.hpp"
-#include "formats/html/html.hpp"
-#include "formats/perfetto/perfetto.hpp"
 #include "support/error.hpp"
 
 namespace flatring::host {

@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "formats/haystack.hpp"
+#include "platform/files.hpp"
+#include "time/timeline.hpp"
 
 namespace flatring::host {
 
@@ -53,5 +55,8 @@ void search_text(haystack& input);
 void export_etdump(const export_request& request);
 void export_rocpd(const export_request& request);
 void export_npy(const export_request& request);
+void write_csv(const timeline& axis, output_file& file, observer& watcher);
+void write_html(const timeline& axis, output_file& file, observer& watcher);
+void write_perfetto(const timeline& axis, output_file& file, observer& watcher);
 
 }  // namespace flatring::host

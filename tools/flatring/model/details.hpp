@@ -53,6 +53,8 @@ struct annotation {
   string_id category = 0;
   uint64_t correlation = 0;  // 0 is none
   std::vector<argument> arguments;
+
+  bool empty() const { return category == 0 && correlation == 0 && arguments.empty(); }
 };
 
 // Ids are those of system.hpp. An id need not have been described; 0 is the default of its kind.

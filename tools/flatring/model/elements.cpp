@@ -9,13 +9,25 @@
 namespace flatring::host {
 
 uint64_t count_elements(const tensor& item) {
+  if (std::ranges::any_of(item.sizes, [](int64_t size) { return size < 0; })) return UINT64_MAX;
   if (std::ranges::count(item.sizes, 0) != 0) return 0;
   uint64_t count = 1;
   for (const int64_t size : item.sizes) {
-    if (size < 0 || count > UINT64_MAX / static_cast<uint64_t>(size)) return UINT64_MAX;
+    if (count > UINT64_MAX / static_cast<uint64_t>(size)) return UINT64_MAX;
     count *= static_cast<uint64_t>(size);
   }
   return count;
+}
+
+std::vector<int64_t> dense_strides(const std::vector<int64_t>& sizes, bool first_is_fastest) {
+  std::vector<int64_t> strides(sizes.size());
+  uint64_t step = 1;  // may wrap in an empty array
+  for (size_t count = 0; count < sizes.size(); ++count) {
+    const size_t dimension = first_is_fastest ? count : sizes.size() - 1 - count;
+    strides[dimension] = static_cast<int64_t>(step);
+    step *= static_cast<uint64_t>(std::max<int64_t>(sizes[dimension], 1));
+  }
+  return strides;
 }
 
 bool has_elements(const tensor& item) {

@@ -7,12 +7,17 @@
 #include <string>
 #include <vector>
 
+#include <flatring/format/vocabulary.hpp>
 #include "model/events.hpp"
 
 namespace flatring::host {
 
 // The product of the sizes; UINT64_MAX where one is negative or the product overflows.
 uint64_t count_elements(const tensor& item);
+
+// The strides of a tensor without holes, row-major unless the first dimension is the fastest.
+std::vector<int64_t> dense_strides(const std::vector<int64_t>& sizes,
+                                   bool first_is_fastest = false);
 
 // True where the dtype is known and `data` holds every element.
 bool has_elements(const tensor& item);
@@ -50,5 +55,35 @@ std::vector<size_t> row_major_order(const tensor& item);
 
 // The elements of a tensor that has them, as they would lie in that order.
 byte_buffer elements_in_order(const tensor& item, const std::vector<size_t>& order);
+
+// NumPy's name, or PyTorch's where NumPy has none.
+inline std::string dtype_name(dtype type) {
+  switch (type) {
+    case dtype::uint8: return "uint8";
+    case dtype::int8: return "int8";
+    case dtype::int16: return "int16";
+    case dtype::int32: return "int32";
+    case dtype::int64: return "int64";
+    case dtype::float16: return "float16";
+    case dtype::float32: return "float32";
+    case dtype::float64: return "float64";
+    case dtype::boolean: return "bool";
+    case dtype::qint8: return "qint8";
+    case dtype::quint8: return "quint8";
+    case dtype::qint32: return "qint32";
+    case dtype::bfloat16: return "bfloat16";
+    case dtype::quint4x2: return "quint4x2";
+    case dtype::quint2x4: return "quint2x4";
+    case dtype::bits16: return "bits16";
+    case dtype::float8_e5m2: return "float8_e5m2";
+    case dtype::float8_e4m3fn: return "float8_e4m3fn";
+    case dtype::float8_e5m2fnuz: return "float8_e5m2fnuz";
+    case dtype::float8_e4m3fnuz: return "float8_e4m3fnuz";
+    case dtype::uint16: return "uint16";
+    case dtype::uint32: return "uint32";
+    case dtype::uint64: return "uint64";
+  }
+  return "unknown_" + std::to_string(static_cast<unsigned>(type));
+}
 
 }  // namespace flatring::host

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "model/elements.hpp"
 #include "support/arithmetic.hpp"
 #include "support/units.hpp"
 
@@ -55,12 +56,6 @@ bool stopped_counting(uint64_t count) { return count == UINT32_MAX; }
 
 uint64_t count_of(const trace_health& health, status reason) {
   return health.counts[static_cast<size_t>(reason)];
-}
-
-uint64_t bytes_of(const tensor& item) {
-  uint64_t bytes = detail::element_bytes(item.type);
-  for (const int64_t size : item.sizes) bytes = saturate(wide_int{bytes} * size);
-  return bytes;
 }
 
 std::string ring_size(uint64_t bytes) {
@@ -185,7 +180,8 @@ uint64_t needed_tensor_bytes(const trace& source) {
   bool any_missing = false;
   for (const value_detail& value : source.values) {
     for (const tensor& item : value.tensors) {
-      const uint64_t bytes = bytes_of(item);
+      const uint64_t bytes =
+          saturate(wide_int{count_elements(item)} * detail::element_bytes(item.type));
       add_saturating(needed, saturate((wide_int{bytes} + 3) / 4 * 4));  // blocks are whole words
       const bool dropped = item.contents == tensor_contents::dropped && bytes != 0;
       any_missing |= item.contents == tensor_contents::overwritten || (dropped && !item.digest);

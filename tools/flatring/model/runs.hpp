@@ -7,9 +7,14 @@
 #include <vector>
 
 #include "model/trace.hpp"
-#include "reports/summary/summary.hpp"
 
 namespace flatring::host {
+
+struct run_counts {
+  uint64_t complete = 0;
+  uint64_t partial = 0;
+  uint64_t absent = 0;  // lost, or sent in an earlier dump
+};
 
 inline bool is_measured(const event& item) {
   return item.has_duration() && item.timed && !item.crosses_gap;

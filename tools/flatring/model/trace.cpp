@@ -22,6 +22,14 @@ uint64_t trace_health::lost() const {
   return total;
 }
 
+uint32_t delegate_pool::index_in(trace& target, delegate_id id, byte_view metadata) {
+  const auto next = static_cast<uint32_t>(target.delegates.size());
+  const uint64_t key = (uint64_t{id.text} << 32) | static_cast<uint32_t>(id.number);
+  const uint32_t index = metadata.empty() ? shared_.try_emplace(key, next).first->second : next;
+  if (index == next) target.delegates.push_back({id, {metadata.begin(), metadata.end()}});
+  return index;
+}
+
 const delegate_id* delegate_of(const trace& source, const event& item) {
   const delegate_id* id = nullptr;
   if (const auto* span = detail_of<delegate_detail>(source, item)) id = &span->id;

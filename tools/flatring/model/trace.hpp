@@ -119,6 +119,15 @@ struct trace : event_details {
   }
 };
 
+// Hands out the details of delegate events. Those without metadata share one for each id.
+class delegate_pool {
+ public:
+  uint32_t index_in(trace& target, delegate_id id, byte_view metadata);
+
+ private:
+  std::unordered_map<uint64_t, uint32_t> shared_;
+};
+
 // Calls visit(detail) if the event has one.
 void visit_detail(const trace& source, const event& item, auto visit) {
   if (item.detail == no_detail) return;

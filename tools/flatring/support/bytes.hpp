@@ -3,6 +3,7 @@
 // Views of raw bytes. Every stored format is little-endian, and so must the host be.
 #pragma once
 
+#include <zlib.h>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -39,6 +40,11 @@ inline std::string_view as_text(byte_view bytes) {
 
 inline byte_view as_bytes(std::string_view text) {
   return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
+}
+
+// The standard CRC-32.
+inline uint32_t crc32_of(byte_view bytes) {
+  return static_cast<uint32_t>(crc32_z(0, bytes.data(), bytes.size()));
 }
 
 }  // namespace flatring::host

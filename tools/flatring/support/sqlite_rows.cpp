@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: MIT
-#include "support/sqlite_rows.hpp"
+#include "support/sqlite.hpp"
 
 #include <fmt/core.h>
 #include <sqlite3.h>
 
 #include <exception>
 #include <new>
-#include <vector>
 
-#include "support/words.hpp"
+#include "support/text.hpp"
 
 namespace flatring::host::sql {
 namespace {

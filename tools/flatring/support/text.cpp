@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <rapidjson/encodings.h>
 #include <rapidjson/memorystream.h>
-
-#include <algorithm>
 
 namespace flatring::host {
 namespace {
@@ -52,18 +50,9 @@ std::string printable(std::string_view text) {
 
 size_t character_count(std::string_view text) {
   return static_cast<size_t>(
-      std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xC0) != 0x80; }));
+      std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
 }
 
-std::string to_hex(byte_view bytes) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string result;
-  result.reserve(2 * bytes.size());
-  for (const uint8_t byte : bytes) {
-    result += digits[byte >> 4];
-    result += digits[byte & 15];
-  }
-  return result;
-}
+std::string to_hex(byte_view bytes) { return fmt::format("{:02x}", fmt::join(bytes, "")); }
 
 }  // namespace flatring::host

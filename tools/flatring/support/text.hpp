@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include <algorithm>
+#include <vector>
 #include "support/bytes.hpp"
 
 namespace flatring::host {
@@ -22,5 +24,14 @@ size_t character_count(std::string_view text);
 
 // Lower case, two digits a byte.
 std::string to_hex(byte_view bytes);
+
+inline std::vector<std::string_view> split_words(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (size_t at = 0; (at = text.find_first_not_of(' ', at)) != text.npos;
+       at += words.back().size()) {
+    words.push_back(text.substr(at, text.find(' ', at) - at));
+  }
+  return words;
+}
 
 }  // namespace flatring::host

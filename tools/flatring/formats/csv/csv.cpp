@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
-#include "formats/csv/csv.hpp"
+//
+// Writes one row for each event. No text from a trace can become a spreadsheet's formula.
 
 #include <fmt/format.h>
 
 #include <iterator>
 
+#include "formats/registry.hpp"
 #include "model/properties.hpp"
 #include "support/text.hpp"
 #include "time/nesting.hpp"

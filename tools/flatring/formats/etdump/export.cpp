@@ -2,7 +2,7 @@
 #include <optional>
 
 #include "formats/etdump/read.hpp"
-#include "formats/etdump/write.hpp"
+#include "formats/etdump/shown_tables.hpp"
 #include "formats/registry.hpp"
 #include "platform/files.hpp"
 #include "support/error.hpp"

@@ -3,6 +3,7 @@
 
 #include <flatring/format/supplement.hpp>
 
+#include "model/elements.hpp"
 #include "support/error.hpp"
 #include "support/units.hpp"
 
@@ -29,17 +30,13 @@ void refuse_damaged(std::string_view cause) {
 }
 
 uint64_t checked_element_count(const tensor& item) {
-  constexpr int64_t max_elements = int64_t{1} << 56;
   if (item.strides.size() != item.sizes.size()) {
     refuse_damaged("a tensor's sizes and strides differ in number");
   }
-  int64_t count = 1;
-  for (const int64_t size : item.sizes) {
-    if (size < 0) refuse_damaged("a tensor has a negative size");
-    if (size != 0 && count > max_elements / size) refuse_damaged("a tensor is impossibly large");
-    count *= size;
-  }
-  return static_cast<uint64_t>(count);
+  const uint64_t count = count_elements(item);
+  if (count > uint64_t{1} << 56)
+    refuse_damaged("a tensor has a negative size, or is impossibly large");
+  return count;
 }
 
 etdump_input::etdump_input(size_t dump_bytes, std::optional<byte_view> debug_buffer,
@@ -111,23 +108,10 @@ void span_builder::add(const table_span& span, uint32_t run) {
   if (id.is_set() || !span.metadata.empty()) {
     item.kind = event_kind::delegate;
     item.given_times = true;
-    item.detail = delegate_detail_for(id, span.metadata);
+    input_.charge(span.metadata.size());
+    item.detail = delegates_.index_in(target_, id, span.metadata);
   }
   target_.events.push_back(item);
-}
-
-// Events without metadata share one detail for each id.
-uint32_t span_builder::delegate_detail_for(delegate_id id, byte_view metadata) {
-  const auto next = static_cast<uint32_t>(target_.delegates.size());
-  if (!metadata.empty()) {
-    input_.charge(metadata.size());
-    target_.delegates.push_back({id, {metadata.begin(), metadata.end()}});
-    return next;
-  }
-  const uint64_t key = (uint64_t{id.text} << 32) | static_cast<uint32_t>(id.number);
-  const auto [entry, added] = bare_delegates_.try_emplace(key, next);
-  if (added) target_.delegates.push_back({id, {}});
-  return entry->second;
 }
 
 }  // namespace flatring::host

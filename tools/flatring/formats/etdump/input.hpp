@@ -72,13 +72,11 @@ class span_builder {
   void add(const table_span& span, uint32_t run);
 
  private:
-  uint32_t delegate_detail_for(delegate_id id, byte_view metadata);
-
   trace& target_;
   etdump_input& input_;
   std::array<std::pair<const char*, string_id>, 1021> recent_{};
   std::unordered_map<const char*, string_id> long_strings_;
-  std::unordered_map<uint64_t, uint32_t> bare_delegates_;
+  delegate_pool delegates_;
 };
 
 // Leaves the times alone where none went backwards, or where the clock is wider than 32 bits.

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "model/trace.hpp"
-#include "support/bytes.hpp"
 
 namespace flatring::host {
 

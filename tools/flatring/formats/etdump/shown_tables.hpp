@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "model/trace.hpp"
 
 namespace flatring::host {
@@ -43,5 +44,12 @@ shown_tables show_exactly(std::span<const trace> traces);
 
 // The same, without what makes ExecuTorch's Inspector fail or mislead.
 shown_tables show_for_inspector(std::span<const trace> traces);
+
+using byte_consumer = std::function<void(byte_view)>;
+
+// `tables` shows `traces`. What it leaves out or changes goes in the supplement, so that the dump
+// reads back as the same traces. `tensors` is not called if there are no tensor bytes.
+void write_etdump(std::span<const trace> traces, shown_tables& tables, const byte_consumer& dump,
+                  const byte_consumer& tensors);
 
 }  // namespace flatring::host

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "formats/etdump/write.hpp"
+#include "formats/etdump/shown_tables.hpp"
 
 #include <bit>
 #include <exception>

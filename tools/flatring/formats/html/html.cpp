@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "formats/html/html.hpp"
+//
+// Writes the report: one HTML file that loads nothing, of a bounded size for any trace.
+// The page itself is in page/; it draws what this writer embeds as JSON.
 
 #include <fmt/core.h>
 
@@ -7,6 +9,7 @@
 
 #include "formats/html/page/assets.hpp"
 #include "formats/html/timeline_data.hpp"
+#include "formats/registry.hpp"
 #include "reports/summary/output.hpp"
 #include "reports/summary/tensor_rows.hpp"
 

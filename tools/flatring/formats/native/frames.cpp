@@ -4,8 +4,6 @@
 #include <algorithm>
 #include <string_view>
 
-#include "support/crc.hpp"
-
 namespace flatring::host {
 
 using detail::frame_header;

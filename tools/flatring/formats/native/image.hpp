@@ -9,7 +9,6 @@
 
 #include "formats/native/record_names.hpp"
 #include "model/trace.hpp"
-#include "support/bytes.hpp"
 
 namespace flatring::host {
 

@@ -1,3 +1,3 @@
 sources = files('frames.cpp', 'image.cpp', 'record_events.cpp', 'record_lookup.cpp',
-  'record_names.cpp', 'records.cpp', 'search.cpp', 'stream.cpp', 'stream_sorter.cpp',
+  'records.cpp', 'search.cpp', 'stream.cpp', 'stream_sorter.cpp',
   'stream_tally.cpp')

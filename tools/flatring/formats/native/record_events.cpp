@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "formats/native/record_events.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <flatring/format/system_records.hpp>
 #include <utility>
+#include "model/elements.hpp"
 
 namespace flatring::host {
 namespace {
@@ -18,20 +18,6 @@ uint32_t extra(byte_view record) { return detail::extra_of(load<uint32_t>(record
 double real_of(value_type type, uint64_t bits) {
   return type == value_type::float32 ? std::bit_cast<float>(static_cast<uint32_t>(bits))
                                      : std::bit_cast<double>(bits);
-}
-
-// Fills in row-major strides. Returns the number of elements, or nothing for an impossible shape.
-std::optional<uint64_t> lay_out_rows(tensor& result) {
-  result.strides.resize(result.sizes.size());
-  int64_t step = 1;
-  for (size_t axis = result.sizes.size(); axis-- != 0;) {
-    result.strides[axis] = step;
-    if (result.sizes[axis] < 0) return std::nullopt;
-    // An empty tensor's other sizes may be anything.
-    step = std::min(step * std::max<int64_t>(result.sizes[axis], 1), int64_t{1} << 31);
-  }
-  if (std::ranges::count(result.sizes, 0) != 0) return 0;
-  return step <= INT32_MAX ? std::optional<uint64_t>(step) : std::nullopt;
 }
 
 }  // namespace
@@ -102,12 +88,8 @@ void event_decoder::take_span(event& item, byte_view record, event_kind kind) {
 }
 
 void event_decoder::add_delegate(event item, delegate_id id, byte_view metadata) {
-  if (id.text == 0 && metadata.empty()) {
-    const auto next = static_cast<uint32_t>(target_.delegates.size());
-    item.detail = numbered_delegates_.try_emplace(id.number, next).first->second;
-    if (item.detail != next) return target_.events.push_back(item);
-  }
-  target_.add(item, target_.delegates, {id, {metadata.begin(), metadata.end()}});
+  item.detail = delegates_.index_in(target_, id, metadata);
+  target_.events.push_back(item);
 }
 
 bool event_decoder::add_delegate_span(event item, byte_view record) {
@@ -135,9 +117,11 @@ std::optional<tensor> event_decoder::tensor_of(byte_view descriptor) const {
   tensor result;
   result.type = head.type;
   take_axes(result.sizes);
-  const std::optional<uint64_t> count = lay_out_rows(result);
+  result.strides = dense_strides(result.sizes);
+  const uint64_t count = count_elements(result);
   const uint64_t element_bytes = detail::element_bytes(head.type);
-  if (!count || (element_bytes != 0 && *count * element_bytes != head.bytes)) return std::nullopt;
+  if (count > INT32_MAX || (element_bytes != 0 && count * element_bytes != head.bytes))
+    return std::nullopt;
   if ((head.flags & tensor_descriptor::strided) != 0) take_axes(result.strides);
   if ((head.flags & tensor_descriptor::quantized) != 0) {
     take(result.quantized.emplace().scale);
@@ -145,7 +129,7 @@ std::optional<tensor> event_decoder::tensor_of(byte_view descriptor) const {
   }
   if ((head.flags & tensor_descriptor::digested) != 0) take(result.digest.emplace());
 
-  if (*count == 0) return result;
+  if (count == 0) return result;
   const bool external = (head.flags & tensor_descriptor::external) != 0;
   if (!external && (head.flags & tensor_descriptor::stored) == 0) {
     result.contents = tensor_contents::dropped;
@@ -228,7 +212,7 @@ bool event_decoder::add_region(event item, byte_view record) {
   for (size_t offset = sizeof stored; offset != record.size(); offset += detail::slot_bytes) {
     notes.arguments.push_back(argument_at(record, offset));
   }
-  if (notes.category == 0 && notes.correlation == 0 && notes.arguments.empty()) {
+  if (notes.empty()) {
     target_.events.push_back(item);
   } else {
     target_.add(item, target_.annotations, std::move(notes));

@@ -80,7 +80,7 @@ class event_decoder {
   unsigned pointer_bytes_;
   std::array<std::pair<detail::name_ref, string_id>, 1024> recent_{};
   std::unordered_map<detail::name_ref, string_id> names_;
-  std::unordered_map<int32_t, uint32_t> numbered_delegates_;  // shared details, without metadata
+  delegate_pool delegates_;
   std::unordered_map<string_id, uint32_t> counters_;
   std::unordered_map<string_id, uint32_t> tracks_;
   std::unordered_map<string_id, uint32_t> kernels_;

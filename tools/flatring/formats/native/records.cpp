@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "formats/native/records.hpp"
 
-#include <algorithm>
 #include <flatring/format/walk.hpp>
 #include <set>
 #include <tuple>

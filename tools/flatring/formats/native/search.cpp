@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "formats/native/image.hpp"
-#include "formats/native/stream.hpp"
+#include "formats/native/stream_sorter.hpp"
 #include "formats/registry.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"

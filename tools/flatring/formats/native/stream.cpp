@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "formats/native/stream.hpp"
+#include "formats/native/stream_sorter.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "formats/native/records.hpp"

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "formats/native/frames.hpp"
+#include "formats/native/record_names.hpp"
 #include "model/trace.hpp"
 
 namespace flatring::host {
@@ -44,5 +45,8 @@ inline std::vector<stream_location> find_streams(byte_view bytes) {
   sorter.feed(bytes);
   return sorter.finish();
 }
+
+// Throws for a newer format, and for firmware with another build id.
+trace read_stream(const stream_location& stream, const literal_source* firmware = nullptr);
 
 }  // namespace flatring::host

@@ -52,17 +52,6 @@ dtype parse_dtype(std::string_view text) {
               code.substr(0, 20));
 }
 
-std::vector<int64_t> dense_strides(const std::vector<int64_t>& sizes, bool first_is_fastest) {
-  std::vector<int64_t> strides(sizes.size());
-  uint64_t step = 1;  // may wrap in an empty array
-  for (size_t count = 0; count < sizes.size(); ++count) {
-    const size_t dimension = first_is_fastest ? count : sizes.size() - 1 - count;
-    strides[dimension] = static_cast<int64_t>(step);
-    step *= static_cast<uint64_t>(sizes[dimension]);
-  }
-  return strides;
-}
-
 }  // namespace
 
 tensor read_npy(byte_view bytes) {

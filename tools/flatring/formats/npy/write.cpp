@@ -11,7 +11,7 @@
 #include "formats/npy/numpy_types.hpp"
 #include "formats/registry.hpp"
 #include "model/elements.hpp"
-#include "model/tensor_fields.hpp"
+#include "model/event_fields.hpp"
 #include "platform/files.hpp"
 #include "support/error.hpp"
 #include "support/observer.hpp"

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-#include "formats/perfetto/perfetto.hpp"
+//
+// Writes Perfetto's protobuf trace: a group of tracks for each trace: its lanes and its series.
+// Perfetto knows only nanoseconds. With no clock rate each tick is stored as one, and the
+// groups' names say so.
 
 #include <fmt/core.h>
 
@@ -7,6 +10,7 @@
 #include <set>
 
 #include "formats/perfetto/packets.hpp"
+#include "formats/registry.hpp"
 
 namespace flatring::host {
 namespace {

@@ -7,7 +7,6 @@
 #include <iterator>
 
 #include "formats/rocpd/read.hpp"
-#include "formats/rocpd/shards.hpp"
 #include "formats/rocpd/write.hpp"
 #include "platform/files.hpp"
 #include "support/error.hpp"

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "model/trace.hpp"
-#include "support/bytes.hpp"
 #include "support/observer.hpp"
 
 namespace flatring::host {

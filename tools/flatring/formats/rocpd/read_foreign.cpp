@@ -11,7 +11,7 @@
 #include "formats/rocpd/read.hpp"
 #include "formats/rocpd/read_values.hpp"
 #include "support/error.hpp"
-#include "support/words.hpp"
+#include "support/text.hpp"
 
 namespace flatring::host::rocpd {
 namespace {

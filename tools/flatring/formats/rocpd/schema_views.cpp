@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "formats/rocpd/schema.hpp"
-#include "support/words.hpp"
+#include "support/text.hpp"
 
 namespace flatring::host::rocpd {
 namespace {

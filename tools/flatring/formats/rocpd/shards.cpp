@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "formats/rocpd/shards.hpp"
+#include "formats/rocpd/query.hpp"
 
 #include <sqlite3.h>
 
@@ -10,7 +10,6 @@
 #include <set>
 
 #include "support/error.hpp"
-#include "support/sqlite_rows.hpp"
 
 namespace flatring::host {
 namespace {

@@ -5,8 +5,10 @@
 
 #include <array>
 
+#include "formats/registry.hpp"
 #include "formats/rocpd/schema.hpp"
-#include "formats/rocpd/write_events.hpp"
+#include "formats/rocpd/write_catalog.hpp"
+#include "support/error.hpp"
 #include "time/off_axis.hpp"
 
 namespace flatring::host {
@@ -26,6 +28,25 @@ std::string guid_of(std::span<const trace> traces, size_t first) {
     for (const event& item : source.events) mix(item.start + (item.end << 20));
   }
   return fmt::format("{:012x}", hash >> 16);
+}
+
+bool holds_elements(const trace& source) {
+  return std::ranges::any_of(source.values, [](const value_detail& value) {
+    return std::ranges::any_of(value.tensors,
+                               [](const tensor& item) { return !item.data.empty(); });
+  });
+}
+
+// SQLite would apply an earlier database's journal to the new one.
+void refuse_if_in_use(const std::filesystem::path& output) {
+  for (const char* suffix : {"-wal", "-journal"}) {
+    const std::string journal = output.string() + suffix;
+    std::error_code absent;
+    if (std::filesystem::file_size(journal, absent) > 0 && !absent) {
+      throw error("{}: a program has it open, or left it so; close that program, or remove {}",
+                  output.string(), journal);
+    }
+  }
 }
 
 }  // namespace
@@ -74,6 +95,24 @@ std::vector<std::string> rocpd_time_warnings(const timeline& axis) {
                     count));
   }
   return sentences;
+}
+
+void export_rocpd(const export_request& request) {
+  const timeline axis(request.traces);
+  refuse_if_in_use(request.output);
+  output_file file(request.output);
+  const std::filesystem::path& unfinished = file.temporary_path();
+  try {
+    sql::database target = sql::database::create(unfinished);
+    write_rocpd(target, axis, 0, request.traces.size(), request.watcher);
+  } catch (const error& problem) {
+    throw error("{}: cannot write it: {}; check the free space", request.output.string(),
+                problem.what());
+  }
+  file.commit();
+  request.watcher.warn_of_each(rocpd_time_warnings(axis));
+  if (std::ranges::any_of(request.traces, holds_elements))
+    request.watcher.note("The database holds tensors' shapes; for their elements, use --to npy.");
 }
 
 }  // namespace flatring::host

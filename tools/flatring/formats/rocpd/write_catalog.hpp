@@ -14,7 +14,8 @@
 #include <vector>
 
 #include "formats/rocpd/write_extdata.hpp"
-#include "support/sqlite_rows.hpp"
+#include "support/observer.hpp"
+#include "support/sqlite.hpp"
 #include "time/timeline.hpp"
 
 namespace flatring::host::rocpd {
@@ -110,5 +111,17 @@ class process_catalog {
   row_index threads_, agents_, queues_, streams_, counters_, code_objects_, symbols_;
   std::map<std::array<uint64_t, 3>, row_id> tracks_;
 };
+
+// A database being written. Event rows are numbered through all its traces, in recorded order.
+struct output {
+  sql::database& database;
+  std::string guid;
+  progress_meter meter;
+  catalog shared{};
+  uint64_t events = 0;
+  uint64_t dispatches = 0;
+};
+
+void write_trace(output& target, const timeline& axis, size_t trace_index);
 
 }  // namespace flatring::host::rocpd

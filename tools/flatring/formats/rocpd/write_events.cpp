@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include "formats/rocpd/write_events.hpp"
+#include "formats/rocpd/write_catalog.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
 #include "formats/rocpd/schema.hpp"
 #include "runtimes/kernels.hpp"

@@ -32,8 +32,7 @@ void add_value(event_extras& extras, const value_detail& value) {
 
 bool has_empty_annotation(const trace& source, const event& item) {
   const annotation* notes = detail_of<annotation>(source, item);
-  return notes != nullptr && notes->category == 0 && notes->correlation == 0 &&
-         notes->arguments.empty();
+  return notes != nullptr && notes->empty();
 }
 
 event_extras extras_of(const trace& source, const event& item, const interval& time,

@@ -6,7 +6,7 @@
 #include <deque>
 #include <string>
 
-#include "formats/text/forms.hpp"
+#include "formats/text/scan.hpp"
 
 namespace flatring::host {
 namespace {

@@ -9,7 +9,7 @@
 #include <tuple>
 #include <utility>
 
-#include "formats/text/forms.hpp"
+#include "formats/text/scan.hpp"
 
 namespace flatring::host {
 namespace {

@@ -4,9 +4,9 @@
 #include <array>
 #include <utility>
 
-#include "formats/text/forms.hpp"
 #include "formats/text/listing.hpp"
 #include "formats/text/row.hpp"
+#include "formats/text/scan.hpp"
 
 namespace flatring::host {
 namespace {

@@ -1,7 +1,6 @@
 sources = files(
   'array.cpp',
   'base64.cpp',
-  'dump.cpp',
   'lines.cpp',
   'listing.cpp',
   'listing_reader.cpp',

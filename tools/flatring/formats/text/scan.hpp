@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <memory>
 #include "formats/text/dump.hpp"
 #include "support/error.hpp"
 
@@ -200,5 +201,16 @@ class form_reader {
   virtual void interrupt() {}
   virtual void finish() = 0;
 };
+
+// The families of text forms. Each reader adds its dumps to `results`.
+
+// Plain base64, and the three console layouts of ExecuTorch's Arm runner.
+std::unique_ptr<form_reader> make_base64_reader(dump_list& results);
+
+// Rows of hex bytes or words, with or without addresses; Intel HEX and S-records.
+std::unique_ptr<form_reader> make_listing_reader(dump_list& results);
+
+// C arrays, and gdb's `p/x`.
+std::unique_ptr<form_reader> make_array_reader(dump_list& results);
 
 }  // namespace flatring::host

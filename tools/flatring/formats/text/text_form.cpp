@@ -4,11 +4,10 @@
 #include <algorithm>
 #include <map>
 #include <span>
-#include <utility>
 
 #include "formats/text/lines.hpp"
 #include "formats/text/scan.hpp"
-#include "support/crc.hpp"
+#include "support/bytes.hpp"
 
 namespace flatring::host {
 namespace {

@@ -29,4 +29,9 @@ struct comparison {
 comparison compare_sides(compared_side& reference, compared_side& candidate,
                          const tolerances& limits);
 
+// A table for people, or one JSON object.
+std::string comparison_text(const std::vector<tensor_pair>& pairs);
+std::string comparison_json(const std::vector<tensor_pair>& pairs,
+                            const std::vector<std::string>& warnings);
+
 }  // namespace flatring::host

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: MIT
-#include "reports/compare/output.hpp"
+#include "reports/compare/comparison.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "model/dtypes.hpp"
 #include "model/elements.hpp"
-#include "model/tensor_fields.hpp"
+#include "model/event_fields.hpp"
 #include "support/text_table.hpp"
 #include "support/units.hpp"
 

@@ -11,6 +11,7 @@
 #include "reports/diff/noise.hpp"
 #include "reports/diff/time_samples.hpp"
 #include "reports/summary/summary.hpp"
+#include "support/text_page.hpp"
 
 namespace flatring::host {
 
@@ -49,5 +50,10 @@ struct diff_report {
 // The two timelines must have the same unit.
 diff_report diff_captures(const timeline& base, const timeline& changed,
                           std::optional<double> limit_percent);
+
+// For people and for scripts.
+std::string diff_text(const both<std::string>& files, const diff_report& report, text_page page);
+
+std::string diff_json(const diff_report& report);
 
 }  // namespace flatring::host

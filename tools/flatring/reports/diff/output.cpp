@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "reports/diff/output.hpp"
+#include "reports/diff/diff.hpp"
 
 #include <fmt/core.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "reports/summary/counters.hpp"
+#include "reports/summary/span_rows.hpp"
 
 #include <algorithm>
 #include <variant>

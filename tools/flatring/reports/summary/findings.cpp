@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "reports/summary/findings.hpp"
+#include "reports/summary/summary.hpp"
 
 #include <fmt/core.h>
-
-#include "support/arithmetic.hpp"
 
 namespace flatring::host {
 namespace {

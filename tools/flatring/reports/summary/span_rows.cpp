@@ -5,7 +5,6 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <tuple>
 #include <utility>
 
 namespace flatring::host {

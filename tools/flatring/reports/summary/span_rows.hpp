@@ -6,9 +6,13 @@
 #include <cstdint>
 #include <vector>
 
+#include <map>
+#include <string>
+#include <tuple>
 #include "reports/span_index.hpp"
 #include "reports/summary/summary.hpp"
 #include "support/arithmetic.hpp"
+#include "time/nesting.hpp"
 
 namespace flatring::host {
 
@@ -55,6 +59,17 @@ class span_rows {
   };
 
   std::vector<tally> rows_;
+};
+
+// Sums counters: those of dispatches for each kernel and instruction, the others by name.
+class counter_tally {
+ public:
+  void add(const trace& source, const nesting& tree);
+  std::vector<counter_row> rows() const;
+
+ private:
+  // By instruction, kernel and counter.
+  std::map<std::tuple<int32_t, std::string, std::string>, counter_row> rows_;
 };
 
 }  // namespace flatring::host

@@ -8,11 +8,8 @@
 #include <utility>
 
 #include "model/health.hpp"
-#include "model/runs.hpp"
 #include "platform/memory.hpp"
 #include "reports/summary/breakdown.hpp"
-#include "reports/summary/counters.hpp"
-#include "reports/summary/findings.hpp"
 #include "reports/summary/memory.hpp"
 #include "reports/summary/span_rows.hpp"
 #include "runtimes/kernels.hpp"

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "model/runs.hpp"
 #include "support/arithmetic.hpp"
 #include "support/observer.hpp"
 #include "time/timeline.hpp"
@@ -113,12 +114,6 @@ struct open_span_row {
   uint64_t age = 0;  // at the last time that the trace knows
 };
 
-struct run_counts {
-  uint64_t complete = 0;
-  uint64_t partial = 0;
-  uint64_t absent = 0;  // lost, or sent in an earlier dump
-};
-
 struct health_report {
   uint64_t lost = 0;
   bool lost_is_lower_bound = false;
@@ -151,5 +146,8 @@ summary summarize(const timeline& axis, observer& watcher = nobody);
 
 // The one unit in which to print the summary's times.
 time_scale scale_of(const summary& report);
+
+// Says in plain sentences what stands out. docs/cli.md lists the thresholds.
+std::vector<std::string> findings_of(const summary& report);
 
 }  // namespace flatring::host

@@ -4,7 +4,6 @@
 #include <map>
 #include <tuple>
 
-#include "model/dtypes.hpp"
 #include "model/elements.hpp"
 #include "model/logged_tensors.hpp"
 #include "model/tensor_statistics.hpp"

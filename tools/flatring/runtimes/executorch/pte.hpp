@@ -4,7 +4,6 @@
 #pragma once
 
 #include "model/trace.hpp"
-#include "support/bytes.hpp"
 
 namespace flatring::host {
 
