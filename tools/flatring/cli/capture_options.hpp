@@ -10,6 +10,7 @@
 #include "cli/console.hpp"
 #include "formats/load.hpp"
 #include "model/health.hpp"
+#include "model/verdict.hpp"
 
 namespace flatring::host {
 
@@ -27,14 +28,14 @@ struct capture_options : load_options {
             {"--clock-hz", &clock_hz, "Ticks in one second, where the trace does not say"},
             {"--delegate-clock-hz", &delegate_clock_hz,
              "The same for delegate events that carry the backend's own times"},
-            {"--strict", &strict, "Exit with 1 on lost events, damaged input or a dead clock"},
+            {"--strict", &strict, "Exit with 1 on lost events, damaged input or any doubt"},
         });
   }
 
   // gate_failed under --strict where a trace is not sound.
   exit_code outcome_for(const std::vector<trace>& traces) const {
     if (!strict || std::ranges::all_of(traces, is_sound)) return exit_code::done;
-    console.note("flatring: --strict: events were lost, input was damaged or a clock stood still");
+    console.note("flatring: --strict: " + verdict_of(traces).headline());
     return exit_code::gate_failed;
   }
 };

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "model/elements.hpp"
+#include "model/verdict.hpp"
 #include "support/arithmetic.hpp"
 #include "support/units.hpp"
 
@@ -170,10 +171,7 @@ bool clock_is_dead(const trace& source) {
   return any;
 }
 
-bool is_sound(const trace& source) {
-  return source.health.lost() == 0 && source.health.gaps.empty() && source.health.damaged.empty() &&
-         !clock_is_dead(source);
-}
+bool is_sound(const trace& source) { return verdict_of(source).sound() && !clock_is_dead(source); }
 
 uint64_t needed_tensor_bytes(const trace& source) {
   uint64_t needed = 0;
@@ -200,6 +198,7 @@ std::vector<std::string> health_sentences(const trace& source) {
   if (!only_digests) add_tensors(sentences, source);
   add_list(sentences, health.gaps, "gaps", describe_gap);
   add_list(sentences, health.damaged, "damaged stretches", describe_damage);
+  for (doubt& item : doubts_of(health)) sentences.push_back(std::move(item.message));
   if (clock_is_dead(source)) {
     sentences.emplace_back(
         "The clock did not advance during any span, so only counts and order are true. Start the "

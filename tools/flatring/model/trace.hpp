@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/doubts.hpp"
 #include "model/events.hpp"
 #include "model/strings.hpp"
 #include "model/system.hpp"
@@ -74,6 +75,8 @@ struct trace_health {
   std::vector<gap> gaps;
   std::vector<damage> damaged;
   std::vector<std::string> warnings;  // whole sentences
+  std::vector<doubt> doubts;          // see add_doubt() in verdict.hpp
+  bool checked = false;               // a checksum covered every byte that the trace was read from
 
   uint64_t lost() const;
 
@@ -86,6 +89,8 @@ struct trace_health {
     field("gaps", it.gaps);
     field("damaged", it.damaged);
     field("warnings", it.warnings);
+    field("doubts", it.doubts);
+    field("checked", it.checked);
   }
 };
 

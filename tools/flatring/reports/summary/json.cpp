@@ -178,7 +178,16 @@ class summary_document {
     out_.field("damaged", health.damaged);
     out_.field("spans_across_gaps", health.spans_across_gaps);
     out_.field("dead_clock", health.dead_clock);
-    sentences("warnings", health.warnings);
+    out_.field("checked", health.checked);
+    out_.key("doubts").array([&] {
+      for (const doubt& item : health.doubts) {
+        out_.object([&] {
+          out_.field("code", doubt_name(item.code));
+          out_.field("message", item.message);
+        });
+      }
+    });
+    sentences("warnings", health.sentences);
   }
 
   void write(const gap& hole) {

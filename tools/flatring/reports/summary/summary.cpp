@@ -107,30 +107,23 @@ class summarizer {
 
   void add_health() {
     health_report& health = report_.health;
-    const bool several = axis_.traces().size() > 1;
-    for (const trace& source : axis_.traces()) {
-      add_saturating(health.lost, source.health.lost());
-      health.damaged += source.health.damaged.size();
-      health.lost_is_lower_bound |= loss_is_lower_bound(source.health);
-      health.dead_clock |= clock_is_dead(source);
-      for (const std::string& sentence : health_sentences(source)) {
-        health.warnings.push_back(several ? source.source + ": " + sentence : sentence);
-      }
-    }
+    static_cast<verdict&>(health) = verdict_of(axis_.traces());
+    health.dead_clock = std::ranges::any_of(axis_.traces(), clock_is_dead);
     if (health.spans_across_gaps != 0) {
-      health.warnings.push_back(fmt::format("The statistics leave out {} that crossed a gap.",
-                                            counted(health.spans_across_gaps, "span")));
+      health.sentences.push_back(fmt::format("The statistics leave out {} that crossed a gap.",
+                                             counted(health.spans_across_gaps, "span")));
     }
     if (health.lost != 0 && report_.runs.partial > report_.runs.complete &&
         report_.runs.partial > 1) {
-      health.warnings.emplace_back(
+      health.sentences.emplace_back(
           "Most runs lost events, so totals and shares favour short spans; rely on the "
           "percentiles.");
     }
     const bool no_spans = report_.rows.empty() && report_.foreign_rows.empty() &&
                           report_.open_spans.empty() && health.lost == 0;
-    if (no_spans && report_.events != 0) health.warnings.emplace_back(no_spans_hint);
-    health.warnings.insert(health.warnings.end(), axis_.warnings().begin(), axis_.warnings().end());
+    if (no_spans && report_.events != 0) health.sentences.emplace_back(no_spans_hint);
+    health.sentences.insert(health.sentences.end(), axis_.warnings().begin(),
+                            axis_.warnings().end());
   }
 
   const timeline& axis_;

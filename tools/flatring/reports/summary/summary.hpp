@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "model/runs.hpp"
+#include "model/verdict.hpp"
 #include "support/arithmetic.hpp"
 #include "support/observer.hpp"
 #include "time/timeline.hpp"
@@ -114,13 +115,10 @@ struct open_span_row {
   uint64_t age = 0;  // at the last time that the trace knows
 };
 
-struct health_report {
-  uint64_t lost = 0;
-  bool lost_is_lower_bound = false;
-  uint64_t damaged = 0;
+// The verdict, whose sentences go on with what only the summary can tell.
+struct health_report : verdict {
   uint64_t spans_across_gaps = 0;  // left out of all figures
   bool dead_clock = false;
-  std::vector<std::string> warnings;  // whole sentences, which name the file if there are several
 };
 
 struct summary {

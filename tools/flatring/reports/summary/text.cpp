@@ -251,15 +251,8 @@ class summary_page {
 
   void add_health() {
     const health_report& health = report_.health;
-    std::string title = "Health: ";
-    if (health.lost != 0) {
-      title += fmt::format("{}{} lost", health.lost_is_lower_bound ? "at least " : "",
-                           counted(health.lost, "event"));
-    } else {
-      title += health.damaged != 0 ? "the input is damaged" : "no event was lost";
-    }
-    page_.title(title);
-    for (const std::string& sentence : health.warnings) page_.sentence(sentence, "  - ");
+    page_.title("Health: " + health.headline());
+    for (const std::string& sentence : health.sentences) page_.sentence(sentence, "  - ");
   }
 
   const timeline& axis_;
