@@ -26,6 +26,9 @@ struct event {
   bool timed : 1 = true;         // false where the source holds no time for it
   bool given_times : 1 = false;  // the caller supplied the times: any order, perhaps another clock
   bool crosses_gap : 1 = false;  // events were lost while it ran
+  // It lies outside the chosen part of the trace, and is kept only for the figures of what is
+  // inside.
+  bool context : 1 = false;
 
   bool has_duration() const { return traits_of(kind).has_duration; }
   bool in_interrupt() const { return task >= detail::first_interrupt_task; }

@@ -17,7 +17,7 @@ struct run_counts {
 };
 
 inline bool is_measured(const event& item) {
-  return item.has_duration() && item.timed && !item.crosses_gap;
+  return item.has_duration() && item.timed && !item.crosses_gap && !item.context;
 }
 
 // One entry for each run. Incomplete are those that lost events, and a last run that the capture

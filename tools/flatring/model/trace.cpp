@@ -51,6 +51,16 @@ std::string label(const trace& source, const event& item) {
   return std::string(traits_of(item.kind).unnamed);
 }
 
+const instruction_label* model_label(const trace& source, const event& item) {
+  const instruction_labels* labels = &source.instructions;
+  if (!source.run_instructions.empty() && item.run < source.runs.size()) {
+    const auto own = source.run_instructions.find(source.runs[item.run].name);
+    if (own != source.run_instructions.end()) labels = &own->second;
+  }
+  const auto found = labels->find({item.chain, item.instruction});
+  return found == labels->end() ? nullptr : &found->second;
+}
+
 std::string task_name(const trace& source, uint16_t task) {
   const auto described = source.system.threads.find(task);
   if (described != source.system.threads.end() && described->second != 0) {

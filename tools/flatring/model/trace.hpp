@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <flatring/format/vocabulary.hpp>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -94,12 +95,29 @@ struct trace_health {
   }
 };
 
-// What a .pte file says of one instruction.
+// An operator of the program that a model was exported from.
+struct source_operator {
+  std::string name;
+  std::string module;
+  std::string source_line;  // "file:line"
+};
+
+// What a model's files say of one instruction.
 struct instruction_label {
   std::string operator_name;
   std::string backend;
-  std::vector<std::vector<int64_t>> shapes;
+  std::vector<std::vector<int64_t>> shapes;  // of the inputs, then of the outputs
+  std::string layer = {};
+  std::string dtype = {};             // of the first output
+  std::optional<uint64_t> macs = {};  // of one call, where they are known
+  uint64_t live_bytes = 0;            // of the activations that exist while it runs; 0 is unknown
+  std::vector<source_operator> origins = {};
+  // The origins of the events that a delegate logs, by their label().
+  std::map<std::string, std::vector<source_operator>> delegated = {};
 };
+
+// By chain and instruction.
+using instruction_labels = std::map<std::pair<int32_t, int32_t>, instruction_label>;
 
 enum class trace_format : uint8_t { etdump, stream, ram_image, rocpd };
 
@@ -111,7 +129,9 @@ struct trace : event_details {
   clock_description clock;
   system_description system;
   trace_health health;
-  std::map<std::pair<int32_t, int32_t>, instruction_label> instructions;  // by chain, instruction
+  instruction_labels instructions;
+  // In place of those, by the name of the run, where runs of different names hold different models.
+  std::map<string_id, instruction_labels> run_instructions;
 
   std::vector<run> runs;
   std::vector<event> events;  // as recorded: a span stands where it ended, after its children
@@ -154,6 +174,9 @@ const delegate_id* delegate_of(const trace& source, const event& item);
 
 // What to call an event: its name, its delegate id, or else its kind. Never empty.
 std::string label(const trace& source, const event& item);
+
+// What the model says of the event's instruction, or null.
+const instruction_label* model_label(const trace& source, const event& item);
 
 // The described name, or one made from the id.
 std::string task_name(const trace& source, uint16_t task);
