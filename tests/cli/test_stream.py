@@ -176,7 +176,7 @@ def test_a_frame_of_unknown_type_is_skipped(read, steady):
 
 
 def test_a_newer_stream_format_is_refused(flatring, steady, tmp_path):
-    parts = [dataclasses.replace(part, version=2) for part in frames.split(steady)]
+    parts = [dataclasses.replace(part, version=3) for part in frames.split(steady)]
     (tmp_path / "newer").write_bytes(frames.join(parts))
     assert "update the tool" in flatring("summary", tmp_path / "newer", code=2).stderr
 

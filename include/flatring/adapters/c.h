@@ -54,7 +54,10 @@ enum {
   FLATRING_NAME_CUT = 12,
   FLATRING_METADATA_CUT = 13,
   FLATRING_LATE_ALLOCATOR = 14,
-  FLATRING_OPEN_SPANS_FULL = 15
+  FLATRING_OPEN_SPANS_FULL = 15,
+  /* Nothing was lost, but times may be wrong. */
+  FLATRING_MISUSE = 16,
+  FLATRING_CLOCK_TAKEN = 17
 };
 
 /* ExecuTorch's ScalarType numbers. */

@@ -80,8 +80,8 @@ struct sink {
 
 constexpr flatring_status code(status outcome) noexcept { return static_cast<int>(outcome); }
 
-static_assert(code(status::open_spans_full) == FLATRING_OPEN_SPANS_FULL &&
-                  FLATRING_OPEN_SPANS_FULL + 1 == status_count,
+static_assert(code(status::clock_taken) == FLATRING_CLOCK_TAKEN &&
+                  FLATRING_CLOCK_TAKEN + 1 == status_count,
               "flatring: c.h must list every status");
 
 FLATRING_DETAIL_OUTLINE flatring_status end_in_full(const flatring_span* room) noexcept {

@@ -14,7 +14,7 @@ inline constexpr uint8_t frame_marker[3] = {0xFA, 'f', 'r'};
 
 // Raised only by a change that an older reader would misread. The marker, the length and the CRC
 // stay where they are, so that such a reader can tell a newer frame from noise.
-inline constexpr uint8_t frame_version = 1;
+inline constexpr uint8_t frame_version = 2;
 
 inline constexpr uint32_t max_frame_payload = 1040;
 inline constexpr uint32_t frame_crc_bytes = 4;

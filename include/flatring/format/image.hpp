@@ -15,7 +15,7 @@ namespace flatring::detail {
 inline constexpr uint32_t image_magic[2] = {0x74616C66, 0x474E4952};
 
 // Raised only by a change that an older reader would misread. New kinds do not raise it.
-inline constexpr uint8_t format_version = 1;
+inline constexpr uint8_t format_version = 2;
 
 inline constexpr uint32_t min_page_bytes = 128;
 inline constexpr uint32_t max_page_bytes = 512;
@@ -39,9 +39,13 @@ struct FLATRING_DETAIL_MAY_ALIAS image_layout {
   uint32_t pages_at;
 };
 
+// The counts that a header has room for, so that a new status need not change its size.
+inline constexpr size_t status_room = 20;
+static_assert(status_count < status_room);
+
 // Since attach(), or since a snapshot was last consumed. Each stops at UINT32_MAX.
 struct FLATRING_DETAIL_MAY_ALIAS loss_counts {
-  uint32_t by_status[status_count];
+  uint32_t by_status[status_room];
 
   // `ok` is never counted. Its place holds how many more slots the ring needed to lose nothing.
   uint32_t& excess_slots() noexcept { return by_status[0]; }
@@ -52,23 +56,24 @@ struct FLATRING_DETAIL_MAY_ALIAS loss_counts {
 struct FLATRING_DETAIL_MAY_ALIAS image_header {
   image_layout layout;
   page_ring_state events;
-  page_header next;        // of the next page; first_event leaves out a page still being filled
-  uint32_t check;          // see image_check(); written last
-  uint32_t address;        // low half of the header's own, to make sense of the cursor
-  uint32_t surplus_slots;  // in the page being filled: slots less events
-  uint32_t unread_event;   // the number of the first event that no reader has consumed
-  loss_counts losses;
-  uint64_t clock_hz;   // now; 0 is unknown
-  uint64_t frozen_at;  // the time, while `frozen`
+  page_header next;       // of the next page; first_event leaves out a page still being filled
+  uint32_t check;         // see image_check(); written last
+  uint32_t address;       // low half of the header's own, to make sense of the cursor
+  uint32_t checksum;      // of a frozen image; 0 for none
+  uint32_t unread_event;  // the number of the first event that no reader has consumed
+  uint64_t clock_hz;      // now; 0 is unknown
+  uint64_t frozen_at;     // the time, while `frozen`
   byte_ring tensors;
   uint32_t catalog_used;
   uint8_t frozen;
   uint8_t build_id_bytes;
-  uint8_t reserved[2];
+  uint8_t surplus_slots;    // in the page being filled: slots less events
+  uint8_t replaceable;      // how many slots that page had after its latest context or time record
   uint32_t frozen_in_gaps;  // of the events counted as frozen, those that first_event includes
   uint8_t build_id[max_build_id_bytes];
+  loss_counts losses;  // to the end of the header, which a later version may move
 };
-static_assert(sizeof(image_header) == 256);
+static_assert(sizeof(image_header) == 272);
 
 // Tells a header from a stray copy of the magic and from a half-written one.
 constexpr uint32_t image_check(const image_layout& layout, uint32_t ring_bytes,

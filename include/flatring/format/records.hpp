@@ -52,7 +52,7 @@ inline constexpr uint32_t max_short_delegate = (uint32_t{1} << 30) - 1;
 // Low bits 3: any other record. The first word is its head:
 //   bits 2-7 slots, bit 8 counts as an event, bit 9 word 3 is a stamp, 10-15 kind, 16-31 extra.
 enum class record_kind : uint8_t {
-  run = 1,
+  run = 1,  // without its time; only version 1 writes it
   context = 2,
   time = 3,
   allocator = 4,
@@ -69,6 +69,12 @@ enum class record_kind : uint8_t {
   counter = 15,
   clock_change = 16,
   sync = 17,
+  interrupt = 18,
+  interrupt_return = 19,
+  task_switch = 20,
+  task_state = 21,
+  fault = 22,
+  timed_run = 23,
 };
 inline constexpr uint32_t head_form = 3;
 inline constexpr uint32_t head_event = 1U << 8;
@@ -91,6 +97,16 @@ struct FLATRING_DETAIL_MAY_ALIAS run_record {
   uint32_t run;
   name_ref name;
   int32_t bundled_input;
+};
+
+// Extra: the bundled input plus 1. Where that does not fit, the record has its second slot.
+struct FLATRING_DETAIL_MAY_ALIAS timed_run_record {
+  uint32_t head;
+  uint32_t run;
+  name_ref name;
+  uint32_t stamp;
+  int32_t bundled_input;
+  uint32_t reserved[3];
 };
 
 struct FLATRING_DETAIL_MAY_ALIAS context_record {

@@ -13,7 +13,7 @@ inline constexpr unsigned supplement_field = 30;
 
 // The first word: "fr", then a version that only an incompatible change raises.
 inline constexpr uint32_t supplement_magic = 0x7266;
-inline constexpr uint32_t supplement_version = 1;
+inline constexpr uint32_t supplement_version = 2;
 
 // The low byte of an entry's first word. The rest of that word counts the words that follow.
 enum class supplement_tag : uint8_t {

@@ -32,6 +32,10 @@ enum class status : uint8_t {
   metadata_cut = 13,     // cut to max_metadata_bytes
   late_allocator = 14,   // registered all the same, after its run's first event
   open_spans_full = 15,  // recorded when it ends, but not shown after a crash
+
+  // Nothing was lost, but times may be wrong.
+  misuse = 16,       // a span ended twice, before its start, or without having begun
+  clock_taken = 17,  // other code changed the timer that the port reads
 };
 
 // ExecuTorch's ScalarType numbers.
@@ -65,7 +69,17 @@ enum class agent_kind : uint8_t { cpu = 0, dsp = 1, npu = 2, gpu = 3 };
 
 namespace detail {
 
-inline constexpr size_t status_count = 16;
+inline constexpr size_t status_count = 18;
+
+// What a task_state record says of a task.
+enum class task_change : uint8_t {
+  created = 0,
+  ended = 1,
+  ready = 2,
+  blocked = 3,
+  idle = 4,
+  stack = 5
+};
 
 // True where the whole event is gone, false where only a part of it is.
 constexpr bool loses_event(status outcome) noexcept {

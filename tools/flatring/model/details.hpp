@@ -9,6 +9,7 @@
 //     field("holder", it.holder, -1);  // left out of JSON where it is -1, the member's default
 //     field.always("size", it.size);   // never left out
 //     field.name("object", it.object); // a string_id; names() takes a vector of them
+//     field.address("pc", it.pc);      // shown in hexadecimal
 //   }
 //
 // The keys and their order are stored. Add fields at the end, and change none.
@@ -18,6 +19,7 @@
 #include <flatring/format/digest.hpp>
 #include <flatring/format/vocabulary.hpp>
 #include <optional>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -147,6 +149,59 @@ struct value_detail {
   std::vector<tensor> tensors;
 };
 
+struct switch_detail {
+  uint16_t from = 0;  // the task that ran until then
+
+  static void fields(auto& field, auto& it) { field.always("from", it.from); }
+};
+
+using detail::task_change;
+
+constexpr std::string_view name_of(task_change change) {
+  switch (change) {
+    case task_change::created: return "created";
+    case task_change::ended: return "ended";
+    case task_change::ready: return "ready";
+    case task_change::blocked: return "blocked";
+    case task_change::idle: return "idle";
+    case task_change::stack: return "stack";
+  }
+  return "unknown";
+}
+
+// The event's own task is the one that logged this.
+struct task_state_detail {
+  task_change change = task_change::created;  // may be a number that only a later version knows
+  uint16_t subject = 0;                       // the task that it tells of
+  int32_t priority = 0;                       // when created
+  int32_t holder = -1;                        // when blocked: the task that holds the object
+  int32_t stack_headroom = -1;                // in bytes
+
+  static void fields(auto& field, auto& it) {
+    field.always("change", it.change);
+    field.always("subject", it.subject);
+    field("priority", it.priority);
+    field("holder", it.holder, -1);
+    field("stack_headroom", it.stack_headroom, -1);
+  }
+};
+
+struct fault_detail {
+  uint64_t pc = 0;
+  uint64_t lr = 0;
+  uint32_t cause = 0;      // the processor's own code
+  string_id function = 0;  // those that `pc` and `lr` lie in, where an ELF file told
+  string_id caller = 0;
+
+  static void fields(auto& field, auto& it) {
+    field.address("pc", it.pc);
+    field.address("lr", it.lr);
+    field.always("cause", it.cause);
+    field.name("function", it.function);
+    field.name("caller", it.caller);
+  }
+};
+
 // The details of all events of one trace.
 struct event_details {
   std::vector<annotation> annotations;
@@ -156,6 +211,9 @@ struct event_details {
   std::vector<allocation_detail> allocations;
   std::vector<value_detail> values;
   std::vector<counter_sample> samples;
+  std::vector<switch_detail> switches;
+  std::vector<task_state_detail> task_states;
+  std::vector<fault_detail> faults;
 };
 
 }  // namespace flatring::host

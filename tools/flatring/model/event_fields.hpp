@@ -50,7 +50,14 @@ class event_fields {
   }
 
   // The calls of a list of fields.
-  void always(const char* key, const auto& content) { out_.field(key, content); }
+  template <class T>
+  void always(const char* key, const T& content) {
+    if constexpr (std::is_enum_v<T>) {
+      out_.field(key, name_of(content));
+    } else {
+      out_.field(key, content);
+    }
+  }
   template <class T>
   void operator()(const char* key, const T& content, const std::type_identity_t<T>& usual = {}) {
     if (content != usual) always(key, content);
@@ -58,14 +65,13 @@ class event_fields {
   void name(const char* key, string_id text) {
     if (text != 0) out_.field(key, source_.strings[text]);
   }
+  // Addresses are text: many JSON readers round numbers above 2^53.
+  void address(const char* key, uint64_t number) { out_.field(key, fmt::format("{:#x}", number)); }
 
  private:
   void unless_zero(const char* key, uint64_t number) {
     if (number != 0) out_.field(key, number);
   }
-
-  // Addresses are text: many JSON readers round numbers above 2^53.
-  void address(const char* key, uint64_t number) { out_.field(key, fmt::format("{:#x}", number)); }
 
   void any(std::string_view key, const auto& content) {
     std::visit(

@@ -51,6 +51,10 @@ constexpr std::array<explanation, detail::status_count> explanations = {{
     {"late_allocator", "allocator", "registered after the first event of its run",
      "Add allocators right after begin_run()."},
     {"open_spans_full", "span", "too deep to be shown after a crash", "Raise max_open_spans."},
+    {"misuse", "span", "ended twice, before its start, or without having begun",
+     "End each span once, with what its begin call returned."},
+    {"clock_taken", "change to the port's timer", "made by other code",
+     "Use a port whose timer nothing else sets."},
 }};
 
 bool stopped_counting(uint64_t count) { return count == UINT32_MAX; }

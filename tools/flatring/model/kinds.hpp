@@ -24,6 +24,9 @@ enum class event_kind : uint8_t {
   deallocation = 7,
   value = 8,
   counter = 9,
+  task_switch = 10,  // its task is the one that runs from then on
+  task_state = 11,   // its name is that of a created task, or of the object that blocks one
+  fault = 12,
 };
 
 struct kind_traits {
@@ -72,6 +75,11 @@ constexpr void visit_row(event_kind kind, auto visit) {
       return row("deallocation", "allocator", detailed, &all::allocations);
     case event_kind::value: return row("value", "value", at_instruction | detailed, &all::values);
     case event_kind::counter: return row("counter", "counter", detailed, &all::samples);
+    case event_kind::task_switch:
+      return row("task_switch", "task switch", detailed, &all::switches);
+    case event_kind::task_state:
+      return row("task_state", "task state", detailed, &all::task_states);
+    case event_kind::fault: return row("fault", "fault", drawn | detailed, &all::faults);
   }
 #pragma GCC diagnostic pop
 }

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <flatring/format/vocabulary.hpp>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "model/strings.hpp"
@@ -50,6 +51,21 @@ struct track {
   uint16_t task = 0;
 };
 
+// What a scheduler said of a task. Unlike its events, this outlasts overwriting.
+struct task_facts {
+  uint16_t task = 0;    // as in event::task
+  uint16_t number = 0;  // the firmware's. It differs from `task` where the number was reused
+  std::optional<int32_t> priority = std::nullopt;
+  bool idle = false;
+
+  static void fields(auto& field, auto& it) {
+    field.always("task", it.task);
+    field.always("number", it.number);
+    field("priority", it.priority);
+    field("idle", it.idle);
+  }
+};
+
 struct system_description {
   uint32_t node_id = 0;
   string_id node_name = 0;
@@ -63,6 +79,7 @@ struct system_description {
   std::map<uint32_t, kernel_symbol> kernel_symbols;
   std::map<uint32_t, counter> counters;
   std::map<uint32_t, track> tracks;
+  std::vector<task_facts> tasks;  // at most one for each task
 };
 
 // At `ticks`, the clock stood still for `sleep_ns` and went on at `hz`.

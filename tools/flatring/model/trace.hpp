@@ -26,8 +26,9 @@ struct run {
   uint64_t number = 0;  // counted from 0, lost runs included
   string_id name = 0;
   int32_t bundled_input = -1;
-  bool partial = false;               // some of its events were lost
-  std::vector<string_id> allocators;  // the name of id 1 first
+  bool partial = false;                          // some of its events were lost
+  std::vector<string_id> allocators;             // the name of id 1 first
+  std::optional<uint64_t> start = std::nullopt;  // in ticks; none where the input does not say
 
   static void fields(auto& field, auto& it) {
     field("number", it.number);
@@ -35,6 +36,7 @@ struct run {
     field("bundled_input", it.bundled_input, -1);
     field("partial", it.partial);
     field.names("allocators", it.allocators);
+    field("start", it.start);
   }
 };
 

@@ -17,6 +17,7 @@ struct disabled_recorder {
     FLATRING_DETAIL_INLINE scoped_lock() noexcept {}  // NOLINT: keeps "unused variable" quiet
   };
 
+  static inline handler_state handlers;
   static constexpr tracer_state* state() noexcept { return nullptr; }
   static constexpr bool recording() noexcept { return false; }
   static constexpr uint32_t unattached_events() noexcept { return 0; }

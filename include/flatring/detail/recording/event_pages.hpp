@@ -32,6 +32,11 @@ struct event_pages {
     return state.filling != nullptr && slots_filled(state) + slots <= sizes::page_slots;
   }
 
+  // Notes slots of the page being filled that do not each hold an event.
+  FLATRING_DETAIL_INLINE static void add_surplus(tracer_state& state, uint32_t slots) noexcept {
+    state.surplus_slots = static_cast<uint8_t>(state.surplus_slots + slots);
+  }
+
   // How many events there have been, dropped ones included.
   FLATRING_DETAIL_INLINE static uint32_t event_count(const tracer_state& state) noexcept {
     return state.next.first_event +
@@ -50,6 +55,7 @@ struct event_pages {
     state.events.window.limit = nullptr;
     state.filling = nullptr;
     state.surplus_slots = 0;
+    state.replaceable = 0;
     port::publish(page, sizeof *page);
   }
 

@@ -13,12 +13,9 @@ namespace flatring::detail {
 
 // The header, then what only the device needs. All zero is the initial state.
 struct FLATRING_DETAIL_MAY_ALIAS tracer_state : image_header {
-  page_header* filling;     // the newest page, until it is sealed
-  const slot* run_start;    // the cursor, for as long as the run has had no event
-  const slot* replaceable;  // past the latest context or time record
-  const char* anchor;       // with 64-bit pointers: what literals are located from
-  uint32_t replaceable_in;  // next.sequence at that time
-  uint32_t allocators;      // in this run
+  page_header* filling;   // the newest page, until it is sealed
+  const slot* run_start;  // the cursor, for as long as the run has had no event
+  const char* anchor;     // with 64-bit pointers: what literals are located from
   uint32_t names;
   uint32_t descriptions;
   uint32_t clock_changes;
@@ -27,11 +24,12 @@ struct FLATRING_DETAIL_MAY_ALIAS tracer_state : image_header {
   uint16_t next_sync_entry;
   uint32_t keep_from_event;  // the trigger's window, while `triggered`
   uint32_t stop_at_event;
-  uint32_t stream_id;         // of the stream that drains this trace, or 0
-  uint16_t interrupted_task;  // to go back to, while `handlers`
-  uint8_t handlers;           // FLATRING_INTERRUPT scopes that are open
+  uint32_t stream_id;   // of the stream that drains this trace, or 0
+  uint16_t allocators;  // in this run
   bool triggered;
 };
+static_assert(sizeof(tracer_state) == (sizeof(void*) > 4 ? 336 : 320),
+              "a released config's storage must not grow");
 
 constexpr uint32_t page_bytes_for(size_t event_bytes) noexcept {
   uint32_t page = max_page_bytes;

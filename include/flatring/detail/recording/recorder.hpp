@@ -20,6 +20,11 @@ FLATRING_DETAIL_HOT void add_saturating(uint32_t& counter, uint32_t amount) noex
   if (__builtin_add_overflow(counter, amount, &counter)) counter = UINT32_MAX;
 }
 
+struct handler_state {
+  uint16_t interrupted_task = 0;  // to go back to, while `open`
+  uint8_t open = 0;               // FLATRING_INTERRUPT scopes
+};
+
 template <class Config>
 class recorder {
  public:
@@ -33,6 +38,7 @@ class recorder {
   // `memory` is 16-byte aligned and holds the fixed regions and `ring_bytes` of pages.
   FLATRING_DETAIL_INLINE void attach(void* memory, uint32_t ring_bytes, uint64_t hz) noexcept {
     detach();
+    handlers = {};
     auto& fresh = *at_offset<tracer_state>(memory);
     zero_words(memory, sizes::catalog_at);
     copy_slot_pair(&fresh.layout, &sizes::stored);
@@ -176,7 +182,7 @@ class recorder {
     const uint32_t time = port::raw_stamps || stamped || !window.has_room(slots) ? stamp() : 0;
     slot* const at = window.has_room(slots) ? window.cursor : make_room(head, time);
     if (at == nullptr) return false;
-    state_->surplus_slots += slots - events;
+    paging::add_surplus(*state_, slots - events);
     if (stamped) store_word(record, stamp_at, time);
     copy_slots(at, record, slots);
     commit(window, at, slots);
@@ -196,8 +202,8 @@ class recorder {
     tracer_state& state = *state_;
     slot*& cursor = state.events.window.cursor;
     const bool before_first_event = cursor == state.run_start;
-    if (state.filling != nullptr && cursor == state.replaceable &&
-        state.replaceable_in == state.next.sequence && cursor[-1].words[0] == load_word(record)) {
+    if (state.replaceable != 0 && state.replaceable == paging::slots_filled(state) &&
+        cursor[-1].words[0] == load_word(record)) {
       --cursor;
       --state.surplus_slots;
       publish_header();
@@ -207,8 +213,7 @@ class recorder {
       copy_slots(cursor, record, 1);
       ++state.surplus_slots;
       commit(state.events.window, cursor, 1);
-      state.replaceable = cursor;
-      state.replaceable_in = state.next.sequence;
+      state.replaceable = static_cast<uint8_t>(paging::slots_filled(state));
       if (before_first_event) state.run_start = cursor;
     } else if (state.losses[status::ring_full] != 0) {
       add_saturating(state.losses.excess_slots(), 1);  // a larger ring would have stored it
@@ -250,6 +255,8 @@ class recorder {
   // A bit for each category that is switched off at run time.
   uint32_t masked_categories() const noexcept { return masked_categories_; }
   void mask_categories(uint32_t mask) noexcept { masked_categories_ = mask; }
+
+  handler_state handlers;
 
  private:
   static constexpr uint32_t short_head = make_head(record_kind{}, head_event, slot_bytes);

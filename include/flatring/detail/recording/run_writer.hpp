@@ -58,16 +58,16 @@ FLATRING_DETAIL_OUTLINE uint16_t record_task(Recorder& recorder, uint16_t task,
   tracer_state* const state = recorder.state();
   if (state == nullptr) return 0;
   uint16_t before = state->next.task;
-  if (state->handlers == 0) {
-    state->interrupted_task = before;
-    state->handlers = handlers > 0 ? 1 : 0;
+  if (recorder.handlers.open == 0) {
+    recorder.handlers.interrupted_task = before;
+    recorder.handlers.open = handlers > 0 ? 1 : 0;
   } else if (handlers == 0 && task < first_interrupt_task) {
-    before = state->interrupted_task;
-    state->interrupted_task = task;
+    before = recorder.handlers.interrupted_task;
+    recorder.handlers.interrupted_task = task;
     return before;
   } else {
-    state->handlers = static_cast<uint8_t>(state->handlers + handlers);
-    if (state->handlers == 0) task = state->interrupted_task;
+    recorder.handlers.open = static_cast<uint8_t>(recorder.handlers.open + handlers);
+    if (recorder.handlers.open == 0) task = recorder.handlers.interrupted_task;
   }
   change_context(recorder, state->next, state->next.chain, task);
   return before;
@@ -87,10 +87,10 @@ FLATRING_DETAIL_INLINE allocator record_allocator(Recorder& recorder, name_ref n
   const bool late =
       cursor != state->run_start && cursor != nullptr;  // null: a reader emptied the ring
   if (late) recorder.count_in(state->losses[status::late_allocator], status::late_allocator, 1);
-  result.id = static_cast<uint16_t>(++state->allocators);
+  result.id = ++state->allocators;
   const bool stored = recorder.put_stamped(
       make_head(record_kind::allocator, head_stamped, slot_bytes, result.id), name, 0);
-  state->surplus_slots += stored ? 1 : 0;
+  if (stored) ++state->surplus_slots;
   if (!late) state->run_start = state->events.window.cursor;
   result.outcome = late ? status::late_allocator : with_name(recorder.outcome(stored), name);
   return result;

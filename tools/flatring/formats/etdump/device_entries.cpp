@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <flatring/format/image.hpp>
 
+#include "formats/native/header.hpp"
 #include "formats/native/records.hpp"
 #include "platform/memory.hpp"
 
@@ -39,12 +40,17 @@ device_state read_state(byte_view entries) {
         first_event = entry.at<uint32_t>(0);
         state.end_event = entry.at<uint32_t>(4);
         break;
-      case supplement_tag::header: state.header = entry.at<detail::image_header>(0); break;
+      case supplement_tag::header: {
+        const auto header = header_of(entry.content);
+        if (!header) refuse_damaged("the header in its supplement is cut");
+        state.header = *header;
+        break;
+      }
       case supplement_tag::catalog: state.names.add_catalog(entry.content); break;
       case supplement_tag::name:
         state.names.add_literal(entry.at<uint32_t>(0), name_text(entry));
         break;
-      case supplement_tag::losses: losses = entry.at<detail::loss_counts>(0); break;
+      case supplement_tag::losses: losses = losses_of(entry.content); break;
       case supplement_tag::records: state.records += entry.content.size() / slot_bytes; break;
       case supplement_tag::ledger_entry:
         for (const uint8_t byte : entry.at<std::array<uint8_t, detail::ledger_entry_bytes>>(0)) {

@@ -28,6 +28,7 @@ struct by_position {
 
   void operator()(const char* /*key*/, auto& member, int /*usual*/ = 0) { io(member); }
   void always(const char* /*key*/, auto& member) { io(member); }
+  void address(const char* /*key*/, uint64_t& member) { io(member); }
   void name(const char* /*key*/, string_id& id) { io(packed::name{id}); }
   void names(const char* /*key*/, auto& ids) { io(packed::names{ids}); }
 };
@@ -107,7 +108,7 @@ void fields(auto& io, track& it) { io(name{it.name}, it.task); }
 void fields(auto& io, system_description& it) {
   io(it.node_id, name{it.node_name}, it.process_id, name{it.process_name}, names{it.threads},
      it.agents, it.queues, names{it.streams}, it.code_objects, it.kernel_symbols, it.counters,
-     it.tracks);
+     it.tracks, it.tasks);
 }
 
 void fields(auto& io, std::array<uint64_t, detail::status_count>& counts) {

@@ -122,7 +122,7 @@ std::string_view name_text(const supplement_entry& entry) {
 
 bool is_known_supplement(byte_view supplement) {
   return supplement.size() >= 4 && load<uint16_t>(supplement) == detail::supplement_magic &&
-         load<uint16_t>(supplement, 2) == detail::supplement_version;
+         load<uint16_t>(supplement, 2) - 1U < detail::supplement_version;
 }
 
 std::vector<trace> read_supplement(byte_view supplement, table_source& tables,

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <string_view>
 
+#include "formats/native/header.hpp"
+
 namespace flatring::host {
 
 using detail::frame_header;
@@ -68,24 +70,17 @@ frame_context frame_decoder::follow(const frame& item) {
   return {.stream = last.stream, .begins = begins, .missing = missing};
 }
 
-namespace {
-
-template <class Content>
-std::optional<Content> content_of(const frame& item, bool is_of_type) {
-  if (!is_of_type || item.payload.size() < sizeof(Content)) return std::nullopt;
-  return load<Content>(item.payload);
-}
-
-}  // namespace
-
 std::optional<detail::page_header> page_header_of(const frame& item) {
-  return content_of<detail::page_header>(item, item.header.type == frame_type::page);
+  if (item.header.type != frame_type::page || item.payload.size() < sizeof(detail::page_header)) {
+    return std::nullopt;
+  }
+  return load<detail::page_header>(item.payload);
 }
 
 std::optional<detail::image_header> status_of(const frame& item) {
   const frame_type type = item.header.type;
-  return content_of<detail::image_header>(
-      item, type == frame_type::status || type == frame_type::closing);
+  if (type != frame_type::status && type != frame_type::closing) return std::nullopt;
+  return header_of(item.payload);
 }
 
 }  // namespace flatring::host

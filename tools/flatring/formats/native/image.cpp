@@ -6,6 +6,7 @@
 #include <flatring/format/supplement.hpp>
 #include <optional>
 
+#include "formats/native/header.hpp"
 #include "formats/native/records.hpp"
 #include "platform/memory.hpp"
 #include "support/error.hpp"
@@ -31,11 +32,6 @@ class image_memory {
     const auto hole = std::ranges::upper_bound(missing_, first, {}, &byte_range::end);
     if (hole != missing_.end()) last = std::clamp(hole->offset, first, last);
     return bytes_.subspan(first, last - first);
-  }
-
-  std::optional<byte_view> whole(uint64_t offset, uint64_t size) const {
-    const byte_view part = prefix(offset, size);
-    return part.size() == size ? std::optional(part) : std::nullopt;
   }
 
   bool ends_before(uint64_t offset) const { return input_offset(offset) >= bytes_.size(); }
@@ -122,13 +118,13 @@ std::optional<uint32_t> read_pages(trace& target, const image_memory& memory,
 }
 
 // An ETDump holds a copy of the header, right after the losses. No ring follows that copy.
-bool is_copy_in_etdump(byte_view bytes, size_t at) {
+bool is_copy_in_etdump(byte_view bytes, size_t at, size_t header_bytes) {
   using detail::supplement_head;
   using detail::supplement_tag;
-  constexpr size_t losses = sizeof(detail::loss_counts);
-  return at >= losses + 8 &&
+  const size_t losses = header_bytes - offsetof(image_header, losses);
+  return at >= 8 && at - 8 >= losses &&
          load<uint32_t>(bytes, at - 4) ==
-             supplement_head(supplement_tag::header, sizeof(image_header) / 4) &&
+             supplement_head(supplement_tag::header, header_bytes / 4) &&
          load<uint32_t>(bytes, at - losses - 8) ==
              supplement_head(supplement_tag::losses, losses / 4);
 }
@@ -140,12 +136,11 @@ std::vector<image_location> find_images(byte_view bytes) {
                                sizeof detail::image_magic);
   const std::string_view text = as_text(bytes);
   std::vector<image_location> found;
-  for (size_t at = text.find(magic);
-       at != std::string_view::npos && text.size() - at >= sizeof(image_header);
-       at = text.find(magic, at + 1)) {
-    const auto header = load<image_header>(bytes, at);
-    if (!detail::is_sound(header) || is_copy_in_etdump(bytes, at)) continue;
-    found.push_back({at, detail::image_bytes(header), header.address, build_id_of(header)});
+  for (size_t at = text.find(magic); at != std::string_view::npos; at = text.find(magic, at + 1)) {
+    const auto header = header_of(bytes.subspan(at));
+    if (!header || !detail::is_sound(*header)) continue;
+    if (is_copy_in_etdump(bytes, at, header->layout.header_bytes)) continue;
+    found.push_back({at, detail::image_bytes(*header), header->address, build_id_of(*header)});
   }
   return found;
 }
@@ -153,11 +148,11 @@ std::vector<image_location> find_images(byte_view bytes) {
 trace read_image(byte_view bytes, uint64_t offset, std::span<const byte_range> missing,
                  const literal_source* firmware) {
   const image_memory memory(bytes, offset, missing);
-  const std::optional<byte_view> header_bytes = memory.whole(0, sizeof(image_header));
-  if (!header_bytes || !detail::is_sound(load<image_header>(*header_bytes))) {
+  const auto stored = header_of(memory.prefix(0, UINT16_MAX));
+  if (!stored || !detail::is_sound(*stored)) {
     throw error("the header of the tracer's memory is not whole; copy that memory again");
   }
-  const auto header = load<image_header>(*header_bytes);
+  const image_header& header = *stored;
   const detail::image_layout& layout = header.layout;
   trace result;
   result.format = trace_format::ram_image;

@@ -42,6 +42,12 @@ event_decoder::outcome event_decoder::add(event item, byte_view record) {
     case record_kind::memory: return read(sizeof(memory_record), &self::add_memory);
     case record_kind::counter: return read(sizeof(counter_record), &self::add_counter);
     // These are no events; record_reader follows them.
+    case record_kind::interrupt:
+    case record_kind::interrupt_return:
+    case record_kind::task_switch:
+    case record_kind::task_state:
+    case record_kind::fault:
+    case record_kind::timed_run:
     case record_kind::run:
     case record_kind::context:
     case record_kind::time:

@@ -2,6 +2,7 @@
 #include "formats/native/records.hpp"
 
 #include <flatring/format/walk.hpp>
+#include <numeric>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -20,8 +21,8 @@ using detail::slot;
 constexpr uint32_t max_allocators = 255;
 
 record_sources checked(trace& target, const detail::image_header& header, record_sources sources) {
-  if (header.layout.version != detail::format_version) {
-    throw error("it has trace format {}, and this flatring reads {}; update the tool",
+  if (header.layout.version - 1U >= detail::format_version) {
+    throw error("it has trace format {}, and this flatring reads up to {}; update the tool",
                 header.layout.version, detail::format_version);
   }
   target.build_id = build_id_of(header);
@@ -252,8 +253,8 @@ void record_reader::finish_clock() {
 
 void record_reader::finish_health() {
   trace_health& health = target_.health;
-  std::copy(std::begin(header_.losses.by_status) + 1, std::end(header_.losses.by_status),
-            health.counts.begin() + 1);
+  const std::span counts(header_.losses.by_status);
+  std::ranges::copy(counts.first(detail::status_count).subspan(1), health.counts.begin() + 1);
   // The device counted the events in the gaps, unless they went missing on the way.
   const uint64_t counted =
       uint64_t{header_.losses[status::ring_full]} + header_.losses[status::overwritten] +
@@ -281,6 +282,8 @@ void record_reader::finish_health() {
         "Some names are missing: they were given before attach(), or refused before an earlier "
         "dump.");
   }
+  warn_of(std::accumulate(counts.begin() + detail::status_count, counts.end(), uint64_t{0}),
+          "Problems that the device counted, and only a newer flatring can name");
   warn_of(unknown_events_, "Events skipped because only a newer flatring knows their kind");
 }
 

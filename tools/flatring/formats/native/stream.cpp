@@ -141,8 +141,8 @@ void finish_health(trace_health& health, const stream_location& stream,
 trace read_stream(const stream_location& stream, const literal_source* firmware) {
   stream_contents contents;
   for (const frame& item : stream.frames) {
-    if (item.header.version != detail::frame_version) {
-      throw error("it has stream format {}, and this flatring reads {}; update the tool",
+    if (item.header.version - 1U >= detail::frame_version) {
+      throw error("it has stream format {}, and this flatring reads up to {}; update the tool",
                   item.header.version, detail::frame_version);
     }
     contents.add(item);

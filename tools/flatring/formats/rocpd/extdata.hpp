@@ -10,6 +10,7 @@
 #include <array>
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -105,6 +106,7 @@ struct trace_extras {
   trace_health health;
   std::vector<run> runs;
   std::vector<labelled_instruction> instructions;
+  std::vector<task_facts> tasks;
 };
 
 // The key that marks a process as ours.
@@ -114,6 +116,9 @@ struct process_extras {
 
 template <class Record, class Wanted>
 concept is = std::same_as<std::remove_const_t<Record>, Wanted>;
+
+template <class T>
+concept is_optional = is<T, std::optional<typename T::value_type>>;
 
 // The lists follow model/details.hpp. This one serves each type that has its own.
 template <class Field, class Record>
@@ -217,6 +222,7 @@ void fields(auto& field, is<trace_extras> auto& item) {
   trace_health::fields(field, item.health);
   field("runs", item.runs);
   field("instructions", item.instructions);
+  field("tasks", item.tasks);
 }
 
 void fields(auto& field, is<process_extras> auto& item) { field.always("flatring", item.flatring); }

@@ -40,6 +40,7 @@ void restore(trace& target, trace_extras stored) {
   target.system.node_name = stored.node_name;
   target.system.process_id = stored.process_id;
   target.system.process_name = stored.process_name;
+  target.system.tasks = std::move(stored.tasks);
   target.health = std::move(stored.health);
   target.runs = std::move(stored.runs);
   for (labelled_instruction& item : stored.instructions) {

@@ -38,6 +38,7 @@ class extdata_reader {
     if (found != object_->MemberEnd()) take(found->value, value);
   }
   void operator()(const char* key, auto& value, int /*usual*/ = 0) { always(key, value); }
+  void address(const char* key, uint64_t& value) { always(key, value); }
   void name(const char* key, string_id& id) {
     std::string_view text;
     always(key, text);
@@ -86,6 +87,8 @@ class extdata_reader {
     } else if constexpr (std::convertible_to<T, std::string_view>) {
       require(json.IsString());
       value = std::string_view(json.GetString(), json.GetStringLength());
+    } else if constexpr (is_optional<T>) {
+      take(json, value.emplace());
     } else if constexpr (std::same_as<T, byte_buffer>) {
       take_hex(json, value);
     } else if constexpr (std::same_as<T, decltype(trace_health::counts)>) {

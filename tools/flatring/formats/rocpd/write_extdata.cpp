@@ -103,6 +103,7 @@ trace_extras extras_of(const timeline& axis, size_t trace_index) {
       .health = source.health,
       .runs = source.runs,
       .instructions = {},
+      .tasks = source.system.tasks,
   };
   std::map<uint32_t, size_t> marks;
   for (const agent_sync& mark : source.clock.agent_syncs) ++marks[mark.agent];
@@ -111,6 +112,9 @@ trace_extras extras_of(const timeline& axis, size_t trace_index) {
     if (about.own_clock) extras.agent_clocks.push_back({id, about.clock_hz, marks[id] >= needed});
   }
   for (core_sync& mark : extras.core_syncs) mark.ticks = axis.at(trace_index, mark.ticks);
+  for (run& item : extras.runs) {
+    if (item.start) item.start = axis.at(trace_index, *item.start);
+  }
   for (gap& missing : extras.health.gaps) {
     missing.start = axis.at(trace_index, missing.start);
     missing.end = axis.at(trace_index, missing.end);

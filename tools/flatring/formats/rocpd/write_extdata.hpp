@@ -46,6 +46,7 @@ class extdata_writer {
     }
     if (!is_usual) always(key, value);
   }
+  void address(std::string_view key, uint64_t value) { always(key, value); }
   void name(std::string_view key, string_id id) {
     if (id != 0) always(key, source_.strings[id]);
   }
@@ -63,6 +64,8 @@ class extdata_writer {
       json_.value(static_cast<unsigned>(value));
     } else if constexpr (std::is_arithmetic_v<T> || std::convertible_to<T, std::string_view>) {
       json_.value(value);
+    } else if constexpr (is_optional<T>) {
+      if (value) append(*value);
     } else if constexpr (std::same_as<T, byte_buffer>) {
       json_.value(to_hex(value));
     } else if constexpr (std::ranges::range<T>) {
