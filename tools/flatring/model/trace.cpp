@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace flatring::host {
 namespace {
 
@@ -28,6 +30,11 @@ uint32_t delegate_pool::index_in(trace& target, delegate_id id, byte_view metada
   const uint32_t index = metadata.empty() ? shared_.try_emplace(key, next).first->second : next;
   if (index == next) target.delegates.push_back({id, {metadata.begin(), metadata.end()}});
   return index;
+}
+
+const std::string& source_of(const trace& source, size_t position) {
+  const auto after = std::ranges::upper_bound(source.pieces, position, {}, &trace_piece::position);
+  return after == source.pieces.begin() ? source.source : (after - 1)->source;
 }
 
 const delegate_id* delegate_of(const trace& source, const event& item) {

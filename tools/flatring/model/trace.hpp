@@ -123,6 +123,13 @@ using instruction_labels = std::map<std::pair<int32_t, int32_t>, instruction_lab
 
 enum class trace_format : uint8_t { etdump, stream, ram_image, rocpd };
 
+// One of the dumps, images and streams that a trace was joined from.
+struct trace_piece {
+  std::string source;
+  size_t position = 0;  // in trace::events, of its first event that no earlier piece holds
+  trace_health health;  // its share of the losses, gaps and damage
+};
+
 struct trace : event_details {
   std::string source;  // the file, and which trace of it where it holds several
   trace_format format = trace_format::etdump;
@@ -134,6 +141,10 @@ struct trace : event_details {
   instruction_labels instructions;
   // In place of those, by the name of the run, where runs of different names hold different models.
   std::map<string_id, instruction_labels> run_instructions;
+
+  std::vector<trace_piece> pieces;  // in order; none unless several were joined
+  // Of a capture that is read in batches: the events before those that `events` holds now.
+  uint64_t earlier_events = 0;
 
   std::vector<run> runs;
   std::vector<event> events;  // as recorded: a span stands where it ended, after its children
@@ -170,6 +181,9 @@ const Detail* detail_of(const trace& source, const event& item) {
   });
   return found;
 }
+
+// The name of the piece that events[position] came from, or else that of the trace.
+const std::string& source_of(const trace& source, size_t position);
 
 // The event's delegate id, or null.
 const delegate_id* delegate_of(const trace& source, const event& item);
