@@ -100,6 +100,7 @@ struct agent_sync {
 struct core_sync {
   uint32_t id = 0;
   uint64_t ticks = 0;
+  uint32_t number = 0;  // how many marks of any kind the tracer had recorded before it
 };
 
 struct clock_description {

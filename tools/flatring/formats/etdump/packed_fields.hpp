@@ -91,7 +91,7 @@ void fields(auto& io, event& it) {
 
 void fields(auto& io, clock_change& it) { io(it.ticks, it.hz, it.sleep_ns); }
 void fields(auto& io, agent_sync& it) { io(it.agent, it.ticks, it.agent_ticks); }
-void fields(auto& io, core_sync& it) { io(it.id, it.ticks); }
+void fields(auto& io, core_sync& it) { io(it.id, it.ticks, it.number); }
 void fields(auto& io, clock_description& it) {
   io(it.hz, it.changes, it.agent_syncs, it.core_syncs);
 }

@@ -246,7 +246,7 @@ void record_reader::finish_clock() {
     if ((detail::extra_of(mark.head) & detail::sync_is_agent) != 0) {
       clock.agent_syncs.push_back({mark.id, mark.time, mark.agent_time});
     } else {
-      clock.core_syncs.push_back({mark.id, mark.time});
+      clock.core_syncs.push_back({mark.id, mark.time, number});
     }
   }
 }

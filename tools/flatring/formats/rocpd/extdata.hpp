@@ -204,6 +204,7 @@ void fields(auto& field, is<agent_clock> auto& item) {
 void fields(auto& field, is<core_sync> auto& item) {
   field("id", item.id);
   field("time", item.ticks);
+  field("number", item.number);
 }
 
 void fields(auto& field, is<trace_extras> auto& item) {
