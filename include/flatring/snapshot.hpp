@@ -87,6 +87,7 @@ class snapshot {
     {
       const typename recorder_type::scoped_lock lock;
       if (state.events.pins != 1) return false;
+      state.checksum = 0;
       paging::ring(state).release(view_.pages);
       if (state.tensors.holds(view_.tensors_end)) state.tensors.release_until(view_.tensors_end);
       state.unread_event = view_.first_event = view_.end_event;

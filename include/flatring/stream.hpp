@@ -7,6 +7,7 @@
 // not while attach() runs. Cost: a page (256 bytes or more), 4 * stream_names, and 112 bytes.
 #pragma once
 
+#include "detail/stream/offer.hpp"
 #include "detail/stream/scheduler.hpp"
 #include "stream/surviving_trace.hpp"
 #include "stream/text_sink.hpp"
@@ -15,23 +16,6 @@
 namespace flatring {
 
 namespace detail {
-
-// Returns how many of the bytes the sink took.
-template <class Sink>
-FLATRING_DETAIL_INLINE size_t offer(Sink& sink, const uint8_t* data, size_t size) noexcept {
-  using result = decltype(sink(data, size));
-  if constexpr (__is_same(result, void)) {
-    sink(data, size);
-    return size;
-  } else if constexpr (__is_same(result, bool)) {
-    return sink(data, size) ? size : 0;
-  } else {
-    static_assert(!__is_enum(result),
-                  "flatring: make the sink return how many bytes it took, not a driver's status");
-    const result taken = sink(data, size);
-    return taken > 0 ? static_cast<size_t>(taken) : 0;
-  }
-}
 
 struct disabled_scheduler {
   static constexpr void flush() noexcept {}
@@ -48,14 +32,15 @@ class stream {
 
   // Calls sink(data, size) until it takes nothing, or until all that was recorded before this call
   // is sent. Returns true for the latter. The sink returns how many bytes it took, a bool for all
-  // or none, or nothing if it always takes all. It may log.
+  // or none, or nothing if it always takes all. It may log. What it refuses is offered again in
+  // smaller parts, so its buffer may have any size.
   template <class Sink>
   bool drain(tracer<Config>& trace, Sink&& sink) noexcept {
     if constexpr (detail::enabled) {
       auto& recorder = detail::tracer_access::recorder(trace);
       for (bool has_goal = false;; has_goal = true) {
         while (unsent_ != 0) {
-          const size_t taken = detail::offer(sink, next_byte(), unsent_);
+          const size_t taken = offers_.make(sink, next_byte(), unsent_);
           if (taken == 0) return false;
           advance(taken);
         }
@@ -101,6 +86,7 @@ class stream {
   typename detail::choose<detail::enabled, detail::scheduler<Config>,
                           detail::disabled_scheduler>::type scheduler_;
   size_t unsent_ = 0;
+  detail::offers offers_;
 };
 
 }  // namespace flatring

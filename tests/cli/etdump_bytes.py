@@ -37,10 +37,20 @@ def supplement_position(dump):
     return child(dump, follow(dump, 4), 30) + 4
 
 
+def with_checksum(dump):
+    """One of our dumps, with the checksum that docs/etdump.md defines."""
+    total = 0x811C9DC5
+    for (word,) in struct.iter_unpack("<I", dump[:-4]):
+        total = (total ^ word) * 0x9E3779B1 % 2**32
+        total ^= total >> 15
+    return bytes(dump[:-4]) + struct.pack("<I", total)
+
+
 def hide_supplement(path):
     """Leaves what every other reader sees."""
     dump = bytearray(path.read_bytes())
     struct.pack_into("<H", dump, field_position(dump, follow(dump, 4), 30), 0)
+    dump[-16:] = bytes(16)  # the checksum
     path.write_bytes(dump)
     return path
 

@@ -68,6 +68,20 @@ def test_match_without_a_build_id_is_called_unverified(ring, elf, flatring):
     assert "unverified" in result.stderr
 
 
+@pytest.mark.parametrize("stripped", [False, True])
+@pytest.mark.parametrize("other", ["sample_ring", "streams", "timelines"])
+def test_without_a_build_id_only_the_elf_whose_names_begin_there_is_taken(
+    other, stripped, ring, build, tmp_path, flatring
+):
+    elf = tmp_path / "firmware.elf"
+    options = ["--strip-all"] if stripped else []
+    subprocess.run(["objcopy", *options, build / "tests/cli" / other, elf], check=True)
+    if other == "sample_ring":
+        assert "conv2d" in flatring("events", ring(), "--elf", elf).stdout
+    else:
+        assert "no name begins" in flatring("events", ring(), "--elf", elf, code=2).stderr
+
+
 def test_elf_tells_the_live_ring_from_a_stale_one(ring, elf, build_id, subjects, save, flatring):
     path = save((subjects / "other.ram").read_bytes() + ring(build_id).read_bytes())
     assert flatring.events(path, "--elf", elf, "--strict") == flatring.events(

@@ -12,6 +12,7 @@ from etdump_bytes import (
     official_dump,
     share_first_element,
     supplement_position,
+    with_checksum,
 )
 
 SAMPLES = ["alloc", "delegate", "half_patched", "overflow_sink", "profile", "tutorial", "values"]
@@ -131,7 +132,7 @@ def test_a_newer_supplement_leaves_the_tables_readable(flatring, scenario, tmp_p
     path = tmp_path / "default.etdp"
     dump = bytearray(path.read_bytes())
     dump[supplement_position(dump) + 2] += 1
-    path.write_bytes(dump)
+    path.write_bytes(with_checksum(dump))
     summary = flatring.json("summary", path)
     assert {row["name"] for row in summary["rows"]} == {"conv", "relu"}
     assert "update flatring" in " ".join(summary["health"]["warnings"])

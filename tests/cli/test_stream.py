@@ -55,11 +55,21 @@ def test_frames_are_as_documented(steady):
     assert (parts[0].type, parts[-1].type) == (frames.STATUS, frames.CLOSING)
 
 
-@pytest.mark.parametrize("sink", ["trickle", "all_or_none", "dma"])
+@pytest.mark.parametrize("sink", ["trickle", "all_or_none", "channel_256", "channel_16", "dma"])
 def test_every_kind_of_sink_gets_the_same_events_in_whole_frames(read, steady, sink):
     data = record(sink).stdout
     assert len(frames.split(data)) == len(frames.split(steady))
     assert read(data) == read(steady)
+
+
+@pytest.mark.parametrize("sink", ["text_channel_256", "text_channel_16"])
+def test_a_small_channel_that_takes_all_or_nothing_carries_every_line_of_text(read, steady, sink):
+    data = frames.text_data(record(sink).stdout.decode().splitlines())
+    assert read(data) == read(steady)
+
+
+def test_a_busy_sink_with_room_for_frames_is_offered_only_whole_ones(read):
+    assert steps_of(read(record("large_channel").stdout)[0]) == STEADY_STEPS
 
 
 def test_a_dead_sink_stalls_nothing_and_draining_resumes_at_the_same_byte(read):

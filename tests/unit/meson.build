@@ -16,6 +16,7 @@ foreach name : ['ports_test']
 endforeach
 
 foreach name : [
+  'checksum_test',
   'etdump_writer_test', 'library_test', 'recorded_time_test', 'refusal_test', 'ring_model_test',
   'stream_damage_test',
 ]

@@ -28,6 +28,12 @@ struct choose<false, A, B> {
   using type = B;
 };
 
+// std::is_same, likewise.
+template <class A, class B>
+inline constexpr bool is_same = false;
+template <class A>
+inline constexpr bool is_same<A, A> = true;
+
 template <class T>
 constexpr T smaller(T a, T b) noexcept {
   return a < b ? a : b;

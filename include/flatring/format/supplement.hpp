@@ -22,6 +22,7 @@ enum class supplement_tag : uint8_t {
   stand_in = 2,  // the next event of the tables only stands in for something here: skip it
 
   checksum = 3,  // an offset into the debug buffer, a size, and the checksum of those bytes
+  trailer = 4,   // the last entry, since version 2: trailer_start, then the dump's checksum
 
   // From the device: its memory, less the spans that the tables hold in full.
   extent = 16,        // the number of the first event, and the number after the last
@@ -64,5 +65,10 @@ constexpr uint32_t debug_buffer_checksum(const uint8_t* bytes, size_t size) noex
 constexpr uint32_t supplement_head(supplement_tag tag, size_t words) noexcept {
   return static_cast<uint8_t>(tag) | static_cast<uint32_t>(words) << 8;
 }
+
+// A dump ends with these words, and then the checksum of all its words before that last one. So a
+// reader finds the checksum without following any offset that may be damaged.
+inline constexpr uint32_t trailer_start[3] = {supplement_head(supplement_tag::trailer, 3),
+                                              0x63656863, 0x6D75736B};  // "checksum"
 
 }  // namespace flatring::detail

@@ -1,96 +1,105 @@
 // SPDX-License-Identifier: MIT
 //
-// A sink that turns any bytes into short, checked lines of text, for a console that printf and a
+// Sinks that turn any bytes into short, checked lines of text, for a console that printf and a
 // logger share. See docs/streaming.md.
 //
-// Context: one caller at a time. Cost: 116 bytes, and 112 of stack for a line.
+// Context: one caller at a time.
 #pragma once
 
-#include "../detail/stream/crc.hpp"
-#include "../format/frames.hpp"
+#include "../detail/stream/line_encoder.hpp"
+#include "../detail/stream/offer.hpp"
 
 namespace flatring {
 
+// For a console that takes every line, and waits if it must.
+// Cost: 112 bytes, and 108 of stack for a line.
 class text_sink {
+  using goal = detail::line_encoder::goal;
+
  public:
   // Gets each line zero-terminated, with no line end, and of 104 characters at most.
   using printer = void (*)(const char* line);
 
   // Sinks that print to one console at the same time need different ids.
-  constexpr explicit text_sink(printer print, uint16_t id = 0) noexcept : print_(print), id_(id) {}
+  constexpr explicit text_sink(printer print, uint16_t id = 0) noexcept
+      : print_(print), lines_(id) {}
 
   // Takes all the bytes, and prints the lines that they fill.
   void operator()(const void* data, size_t size) noexcept {
     if constexpr (!detail::enabled) return;
     for (size_t index = 0; index != size; ++index) {
-      const uint8_t byte = static_cast<const uint8_t*>(data)[index];
-      parity_[held_] ^= byte;
-      data_[held_++] = byte;
-      if (held_ == detail::line_data_bytes) flush();
+      if (lines_.add(static_cast<const uint8_t*>(data)[index])) print_until(goal::full_lines);
     }
   }
 
   // Prints the bytes that wait for a full line.
-  void flush() noexcept {
-    if (!detail::enabled || held_ == 0) return;
-    print_line(detail::line_kind::data, data_, held_);
-    offset_ += held_;
-    held_ = 0;
-    if ((line_ + 1) % detail::lines_per_group == 0) print_parity(detail::line_kind::parity);
-  }
+  void flush() noexcept { print_until(goal::all_bytes); }
 
   // Ends the dump. More bytes begin another.
-  void close() noexcept {
-    if constexpr (!detail::enabled) return;
-    flush();
-    if (line_ != 0) print_parity(detail::line_kind::end);
-    line_ = offset_ = 0;
-  }
+  void close() noexcept { print_until(goal::end_of_dump); }
 
  private:
-  static char* put_number(char* at, uint32_t number, uint32_t digits) noexcept {
-    while (digits != 8 && number >> 4 * digits != 0) ++digits;
-    *at++ = ':';
-    while (digits-- != 0) *at++ = "0123456789abcdef"[number >> 4 * digits & 15];
-    return at;
-  }
-
-  // Without padding.
-  static char* put_base64(char* at, const uint8_t* bytes, uint32_t size) noexcept {
-    *at++ = ':';
-    for (uint32_t bit = 0; bit < 8 * size; bit += 6) {
-      const uint32_t index = bit / 8;
-      const uint32_t pair =
-          uint32_t{bytes[index]} << 8 | (index + 1 < size ? bytes[index + 1] : 0U);
-      *at++ = detail::base64_digits[pair >> (10 - bit % 8) & 63];
-    }
-    return at;
-  }
-
-  void print_line(detail::line_kind kind, const uint8_t* bytes, uint32_t size) noexcept {
-    alignas(4) char line[112];
-    char* at = line;
-    for (const char* letter = detail::line_marker; *letter != 0; ++letter) *at++ = *letter;
-    *at++ = ':';
-    *at++ = static_cast<char>(kind);
-    at = put_number(put_number(put_number(at, id_, 1), line_++, 1), offset_, 1);
-    at = put_base64(at, bytes, size);
-    *put_number(at, detail::crc32<false>(line, static_cast<size_t>(at - line)), 8) = 0;
-    print_(line);
-  }
-
-  void print_parity(detail::line_kind kind) noexcept {
-    print_line(kind, parity_, detail::line_data_bytes);
-    detail::zero_words(parity_, sizeof parity_);
+  void print_until(goal wanted) noexcept {
+    if constexpr (!detail::enabled) return;
+    detail::line_buffer line;
+    while (lines_.next_line(wanted, line) != 0) print_(line.text);
   }
 
   printer print_;
-  uint32_t line_ = 0;
-  uint32_t offset_ = 0;
-  uint32_t held_ = 0;
-  alignas(4) uint8_t parity_[detail::line_data_bytes] = {};
-  uint8_t data_[detail::line_data_bytes] = {};
-  uint16_t id_;
+  detail::line_encoder lines_;
+};
+
+// For a stream on a console that does not wait, such as RTT. A line that finds no room stays here,
+// and holds the stream back, where text_sink would lose it. Cost: 228 bytes.
+class nonblocking_text_sink {
+  using goal = detail::line_encoder::goal;
+
+ public:
+  // Gets text with its line ends, and returns how many bytes it took. It may take all or none.
+  using writer = size_t (*)(const void* text, size_t size);
+
+  constexpr explicit nonblocking_text_sink(writer write, uint16_t id = 0) noexcept
+      : write_(write), lines_(id) {}
+
+  // Returns how many of the bytes it took.
+  size_t operator()(const void* data, size_t size) noexcept {
+    if constexpr (!detail::enabled) return size;
+    size_t taken = 0;
+    while (write_until(goal::full_lines) && taken != size) {
+      while (!lines_.add(static_cast<const uint8_t*>(data)[taken++]) && taken != size) {
+      }
+    }
+    return taken;
+  }
+
+  // These two do what text_sink's do. Call them until they return true.
+  [[nodiscard]] bool flush() noexcept { return write_until(goal::all_bytes); }
+  [[nodiscard]] bool close() noexcept { return write_until(goal::end_of_dump); }
+
+ private:
+  bool write_until(goal wanted) noexcept {
+    while (detail::enabled) {
+      if (sent_ >= length_) {
+        const uint32_t length = lines_.next_line(wanted, line_);
+        if (length == 0) break;
+        line_.text[length] = '\n';
+        length_ = static_cast<uint16_t>(length + 1);
+        sent_ = 0;
+      }
+      const size_t taken =
+          offers_.make(write_, detail::at_offset<uint8_t>(&line_, sent_), size_t{length_} - sent_);
+      if (taken == 0) return false;
+      sent_ = static_cast<uint16_t>(sent_ + taken);
+    }
+    return true;
+  }
+
+  writer write_;
+  detail::line_encoder lines_;
+  detail::line_buffer line_ = {};
+  uint16_t length_ = 0;
+  uint16_t sent_ = 0;
+  detail::offers offers_;
 };
 
 }  // namespace flatring

@@ -101,6 +101,37 @@ bool all_or_none(const void* data, size_t size) {
   return calls++ % 2 != 0 && write(data, size) == size;
 }
 
+// A model of an RTT channel in its default mode: a write that does not fit the buffer is refused
+// whole. The probe empties the buffer at every 50th call.
+template <size_t Bytes>
+size_t small_channel(const void* data, size_t size) {
+  static size_t calls = 0;
+  static size_t used = 0;
+  if (++calls % 50 == 0) used = 0;
+  check(calls < 5'000'000);
+  if (used + size >= Bytes) return 0;
+  used += size;
+  return write(data, size);
+}
+
+template <size_t Bytes>
+void text_through_small_channel() {
+  flatring::nonblocking_text_sink lines(small_channel<Bytes>);
+  steady(lines);
+  while (!lines.close()) {
+  }
+}
+
+// Once it has shown that it has room for frames, it must get nothing but whole ones.
+void large_channel() {
+  check(stream.drain(trace, write));
+  int calls = 0;
+  steady([&](const uint8_t* data, size_t size) {
+    check(data[0] == 0xFA && size == size_t{20} + data[6] + size_t{256} * data[7]);
+    return ++calls % 7 == 0 && write(data, size) == size;
+  });
+}
+
 void dma() {
   const auto transfer_all = [] {
     for (flatring::bytes_view part; (part = stream.peek(trace)).size != 0;) {
@@ -280,6 +311,11 @@ int main(int count, char** arguments) {
       {"steady", [] { steady(write); }},
       {"trickle", [] { steady(trickle); }},
       {"all_or_none", [] { steady(all_or_none); }},
+      {"channel_256", [] { steady(small_channel<256>); }},
+      {"channel_16", [] { steady(small_channel<16>); }},
+      {"text_channel_256", text_through_small_channel<256>},
+      {"text_channel_16", text_through_small_channel<16>},
+      {"large_channel", large_channel},
       {"dma", dma},
       {"dead_sink", dead_sink},
       {"tensors", tensors},

@@ -23,7 +23,7 @@ enum : unsigned {
 };
 }  // namespace section
 
-using dump_encoder = flatbuffer::encoder<section::count>;
+using dump_encoder = flatbuffer::encoder<section::count, section::tensors>;
 
 // These two are known once the dump has been measured.
 FLATRING_DETAIL_INLINE size_t dump_bytes(const dump_encoder& out) noexcept {

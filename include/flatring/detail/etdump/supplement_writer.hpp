@@ -34,6 +34,13 @@ FLATRING_DETAIL_INLINE void begin(dump_encoder& out) noexcept {
   out.bytes(section::supplement, &opening, sizeof opening);
 }
 
+// The trailer, which ends the dump. Padding entries go before it, so that none has to follow.
+FLATRING_DETAIL_INLINE void end(dump_encoder& out) noexcept {
+  out.pad(section::supplement);
+  out.bytes(section::supplement, trailer_start, sizeof trailer_start);
+  out.word(section::supplement, out.checksum());
+}
+
 FLATRING_DETAIL_INLINE link placeholder_name(const dump_encoder& out) noexcept {
   return static_cast<link>(out.start(section::supplement) + length_bytes +
                            offsetof(opening_entries, length));
@@ -44,6 +51,13 @@ FLATRING_DETAIL_HOT void write(dump_encoder& out, supplement_tag tag, const void
                                size_t size) noexcept {
   out.word(section::supplement, supplement_head(tag, size / 4));
   out.bytes(section::supplement, content, size);
+}
+
+// The same for a part of the tracer's memory that recording may change meanwhile.
+FLATRING_DETAIL_HOT void write_live(dump_encoder& out, supplement_tag tag, const void* content,
+                                    size_t size) noexcept {
+  out.word(section::supplement, supplement_head(tag, size / 4));
+  out.copy(section::supplement, content, size);
 }
 
 // Tells flatring's reader to skip the latest event of the tables, which is there for other tools.
@@ -58,7 +72,7 @@ FLATRING_DETAIL_OUTLINE link write_name(dump_encoder& out, uint32_t reference, c
   out.word(section::supplement, supplement_head(supplement_tag::name, name_entry_words(length)));
   out.word(section::supplement, reference);
   out.word(section::supplement, length);
-  out.bytes(section::supplement, text, length);
+  out.copy(section::supplement, text, length);
   out.end_string(section::supplement);
   return string;
 }

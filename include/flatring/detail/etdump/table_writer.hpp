@@ -74,7 +74,10 @@ class table_writer {
     run_events_ = run_allocators_ = 0;
     supplement::begin(out_);
   }
-  FLATRING_DETAIL_INLINE void end_dump() noexcept { write_head(out_, cell_); }
+  FLATRING_DETAIL_INLINE void end_dump() noexcept {
+    write_head(out_, cell_);
+    supplement::end(out_);
+  }
 
   // Runs
 
@@ -114,9 +117,9 @@ class table_writer {
     }
     const auto digit_count = static_cast<size_t>(end - digits);
     out_.word(section::lists, length + suffix.length + digit_count);
-    out_.bytes(section::lists, text, length);
-    out_.bytes(section::lists, suffix.text, suffix.length);
-    out_.bytes(section::lists, digits, digit_count);
+    out_.copy(section::lists, text, length);
+    out_.copy(section::lists, suffix.text, suffix.length);
+    out_.copy(section::lists, digits, digit_count);
     out_.end_string(section::lists);
   }
 

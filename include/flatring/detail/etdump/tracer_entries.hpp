@@ -77,12 +77,12 @@ FLATRING_DETAIL_INLINE void write_tracer_entries(dump_state_for<Config>& dump) n
 
   const tracer_state* const state = dump.view.state;
   if (state == nullptr) return;
-  supplement::write(out, supplement_tag::header, state, sizeof(image_header));
+  supplement::write_live(out, supplement_tag::header, state, sizeof(image_header));
   for (uint32_t at = sizes::open_spans_at; at != sizes::catalog_at; at += ledger_entry_bytes) {
     write_ledger_entry<Config>(dump, at);
   }
   const void* const catalog = at_offset<uint8_t>(state, sizes::catalog_at);
-  supplement::write(out, supplement_tag::catalog, catalog, dump.view.catalog_used);
+  supplement::write_live(out, supplement_tag::catalog, catalog, dump.view.catalog_used);
   if constexpr (Config::max_descriptions != 0) write_described_names(dump, catalog);
 }
 

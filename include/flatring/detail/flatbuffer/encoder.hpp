@@ -9,14 +9,14 @@
 // Cost: two words a section.
 #pragma once
 
-#include "../memory.hpp"
+#include "../../format/checksum.hpp"
 #include "sink.hpp"
 #include "table_layout.hpp"
 
 namespace flatring::detail::flatbuffer {
 
-// Each section starts at a multiple of eight bytes.
-template <unsigned Sections>
+// Each section starts at a multiple of eight bytes. The first Summed sections have a checksum.
+template <unsigned Sections, unsigned Summed>
 class encoder {
  public:
   static constexpr unsigned measuring = Sections;
@@ -33,6 +33,7 @@ class encoder {
     copy_bytes(positions_, starts_, sizeof positions_);
     active_ = section;
     output_ = output;
+    if (section == 0) checksum_ = checksum_seed;
     describe();
     if (active_ != measuring) {
       pad(active_);
@@ -64,12 +65,24 @@ class encoder {
     positions_[section] += size;
   }
 
+  // Of all that has left so far, from section 0 on.
+  FLATRING_DETAIL_INLINE uint32_t checksum() const noexcept { return checksum_; }
+
   // Every byte of the output leaves through here, in order. A sink that has failed is not called
-  // again.
+  // again. In a summed section, `data` is whole, aligned words that nothing changes meanwhile.
   FLATRING_DETAIL_HOT void bytes(unsigned section, const void* data, size_t size) noexcept {
     positions_[section] += size;
-    if (section != active_ || size == 0 || output_ == nullptr) return;
-    if (!(*output_)(static_cast<const uint8_t*>(data), size)) output_ = nullptr;
+    if (section == active_) send(data, size);
+  }
+
+  // The same for text, and for memory that an interrupt or the sink may change: it reads each byte
+  // once. Only more of the same, or end_string(), may follow a part of a word.
+  FLATRING_DETAIL_OUTLINE void copy(unsigned section, const void* data, size_t size) noexcept {
+    if (section != active_) return skip(section, size);
+    for (const uint8_t* next = at_offset<uint8_t>(data); size != 0; --size) {
+      word_ = word_ >> 8 | uint32_t{*next++} << 24;
+      if (++positions_[section] % 4 == 0) send(&word_, sizeof word_);
+    }
   }
 
   FLATRING_DETAIL_HOT void word(unsigned section, size_t value) noexcept {
@@ -84,7 +97,7 @@ class encoder {
 
   // Ends a string with one to four zeros, after its length and its text have been written.
   FLATRING_DETAIL_HOT void end_string(unsigned section) noexcept {
-    bytes(section, zeros, 4 - positions_[section] % 4);
+    copy(section, zeros, 4 - positions_[section] % 4);
   }
 
   // An element of a vector of tables or strings.
@@ -131,12 +144,19 @@ class encoder {
   }
 
  private:
-  static constexpr uint8_t zeros[8] = {};
+  alignas(4) static constexpr uint8_t zeros[8] = {};
+
+  FLATRING_DETAIL_OUTLINE void send(const void* data, size_t size) noexcept {
+    if (size == 0 || output_ == nullptr) return;
+    if (active_ < Summed) checksum_ = checksum_words(checksum_, data, size);
+    if (!(*output_)(static_cast<const uint8_t*>(data), size)) output_ = nullptr;
+  }
 
   size_t positions_[Sections];
   unsigned active_;
   const sink* output_;
   uint32_t word_;  // here, so that word() needs no stack frame
+  uint32_t checksum_;
   size_t starts_[Sections + 1];
 };
 

@@ -3,8 +3,7 @@
 // Where encoded bytes go: a reference to the caller's function or lambda.
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "../memory.hpp"
 
 namespace flatring::detail::flatbuffer {
 
@@ -28,10 +27,10 @@ class sink {
   static bool call(uintptr_t target, const uint8_t* bytes, size_t size) {
     Callable& callable = *reinterpret_cast<Callable*>(target);  // NOLINT(performance-no-int-to-ptr)
     using result = decltype(callable(bytes, size));
-    static_assert(__is_same(result, void) || __is_same(result, bool),
+    static_assert(is_same<result, void> || is_same<result, bool>,
                   "flatring: make the sink return void, or a bool that is true on success; wrap a "
                   "driver's function in a lambda");
-    if constexpr (__is_same(result, bool)) {
+    if constexpr (is_same<result, bool>) {
       return callable(bytes, size);
     } else {
       callable(bytes, size);

@@ -3,6 +3,7 @@
 // Stopping a trace at the moment that matters: freezing it, and triggers.
 #pragma once
 
+#include "../../format/image_checksum.hpp"
 #include "ledger.hpp"
 
 namespace flatring::detail {
@@ -25,6 +26,30 @@ bool keep_literal(tracer_state& state, name_ref name) noexcept {
   store_word(entry + 1, 0, name);
   publish_entry<Recorder>(entry, entry_kind::literal, text, length);
   return true;
+}
+
+// Stores the checksum of a frozen trace. Interrupts stay on while it is worked out.
+// It stores none while a name or a tensor is half copied, since that copy may yet be finished.
+template <class Recorder>
+FLATRING_DETAIL_INLINE void store_checksum(Recorder& recorder, tracer_state& state) noexcept {
+  using sizes = typename Recorder::sizes;
+  constexpr uint32_t under_way = 1;  // reads as none; a change meanwhile makes it 0
+  state.checksum = under_way;
+  keep_order();
+  const uint32_t end = ring_end(state);
+  const uint32_t catalog_used = smaller(state.catalog_used, sizes::catalog_bytes);
+  bool is_settled = state.frozen != 0 && state.tensors.filling == 0;
+  for_each_entry(at_offset<uint8_t>(&state, sizes::catalog_at), catalog_used,
+                 [&](uint32_t, entry_head head, const void*) {
+                   if (head.kind == entry_kind::pending) is_settled = false;
+                 });
+  if (!is_settled || !is_sound(state) || !is_ring_position(state, end)) return;
+  const uint32_t sum = checksum_range(checksum_before_catalog(state, end), state, sizes::catalog_at,
+                                      sizes::catalog_at + catalog_used);
+  const uint32_t checksum = (sum & ~late_check_mask) | late_check(state);
+  const typename Recorder::scoped_lock lock;
+  if (state.checksum == under_way) state.checksum = checksum;
+  recorder.publish_header();
 }
 
 // Stops first, so that the trace is kept even if a name in corrupt memory then faults.
@@ -59,6 +84,7 @@ FLATRING_DETAIL_OUTLINE status freeze(Recorder& recorder) noexcept {
     }
     for_each_described_name(at_offset<uint8_t>(&state, sizes::catalog_at), state.catalog_used,
                             keep_name);
+    store_checksum(recorder, state);
   }
   return result;
 }
@@ -68,6 +94,8 @@ FLATRING_DETAIL_OUTLINE void resume(Recorder& recorder) noexcept {
   {
     const typename Recorder::scoped_lock lock;
     if (recorder.state() == nullptr) return;
+    recorder.state()->checksum = 0;
+    keep_order();
     recorder.resume();
   }
   for (uint32_t index = 0; index != Recorder::config::max_open_spans; ++index) {

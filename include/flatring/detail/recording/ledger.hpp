@@ -96,6 +96,7 @@ FLATRING_DETAIL_OUTLINE status record_clock_change(Recorder& recorder, uint64_t 
     if (state == nullptr) return recorder.outcome(false);
     // Sleeps must not push out of the ledger what a frozen trace still needs.
     if (hz == 0 && !recorder.recording()) return status::frozen;
+    state->checksum = 0;
     record.number = state->clock_changes++;
     record.time = recorder.read_clock();
     record.hz_before = state->clock_hz;

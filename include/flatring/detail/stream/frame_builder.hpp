@@ -117,6 +117,7 @@ class frame_builder {
           oldest->first_event != first_event) {
         return build_result::retry;
       }
+      state.checksum = 0;
       pages.release(1);
       state.unread_event = first_event + copy.events;
       sizes::port::publish(&state, sizeof(image_header));
@@ -149,6 +150,7 @@ class frame_builder {
     {
       const scoped_lock lock;
       if (state.events.pins != 0 || !ring.holds(from)) return build_result::retry;
+      state.checksum = 0;
       ring.release_until({from.offset + bytes, from.lap});
       sizes::port::publish(&state, sizeof(image_header));
     }

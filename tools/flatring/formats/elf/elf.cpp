@@ -4,6 +4,7 @@
 #include <gelf.h>
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -28,6 +29,13 @@ struct part {
   uint64_t address;
   byte_view bytes;
   bool has_notes;
+};
+
+// A function or a variable of the symbol table.
+struct symbol {
+  uint64_t address;
+  uint64_t size;
+  bool is_name;  // one of the macros made it
 };
 
 class elf_file {
@@ -69,6 +77,31 @@ class elf_file {
       parts.push_back({segment.p_vaddr, slice(segment.p_offset, segment.p_filesz), has_notes});
     }
     return parts;
+  }
+
+  // By address. None in a stripped file.
+  std::vector<symbol> symbols() const {
+    std::vector<symbol> found;
+    for (Elf_Scn* part = nullptr; (part = elf_nextscn(elf_.get(), part)) != nullptr;) {
+      GElf_Shdr section;
+      if (gelf_getshdr(part, &section) == nullptr || section.sh_type != SHT_SYMTAB) continue;
+      Elf_Data* const table = elf_getdata(part, nullptr);
+      GElf_Sym entry;
+      for (int index = 0; gelf_getsym(table, index, &entry) != nullptr; ++index) {
+        const int type = GELF_ST_TYPE(entry.st_info);
+        if (entry.st_size == 0 || (type != STT_OBJECT && type != STT_FUNC)) continue;
+        const char* const name = elf_strptr(elf_.get(), section.sh_link, entry.st_name);
+        const bool is_name =
+            name != nullptr &&
+            std::string_view(name, strnlen(name, longest_text)).find("flatring_text") !=
+                std::string_view::npos;
+        found.push_back({entry.st_value, entry.st_size, is_name});
+      }
+      break;
+    }
+    std::ranges::sort(found, {},
+                      [](const symbol& item) { return std::pair(item.address, item.is_name); });
+    return found;
   }
 
   // Empty where no part has one.
@@ -124,6 +157,18 @@ class memory_map {
     return text.substr(0, end);
   }
 
+  // Without a symbol to say so, a name is what looks like the whole of a text.
+  bool looks_like_name(uint64_t address) const {
+    const auto is_text = [](std::string_view text) {
+      return !text.empty() && std::ranges::none_of(text, [](uint8_t byte) {
+        return byte < ' ' || byte == 0x7F || byte > 0xF4;
+      });
+    };
+    const std::string_view text = text_at(address).value_or("");
+    const std::string_view from_earlier = text_at(address - 4).value_or("");
+    return is_text(text) && !(from_earlier.size() > text.size() && is_text(from_earlier));
+  }
+
   // Searches the file once, however many parts overlap.
   std::optional<uint64_t> address_of(std::string_view text, byte_view file) const {
     size_t offset = as_text(file).find(text);
@@ -167,6 +212,15 @@ literal_source literals_of(byte_view file) {
           ? memory->address_of({detail::literal_anchor, sizeof detail::literal_anchor}, file)
           : std::nullopt;
   source.text_at = [memory](uint64_t address) { return memory->text_at(address); };
+  source.begins_name = [memory, symbols = elf.symbols()](uint64_t address) {
+    const auto after = std::ranges::upper_bound(symbols, address, {}, &symbol::address);
+    if (after != symbols.begin()) {
+      const symbol& home = *std::prev(after);
+      if (address == home.address && home.is_name) return true;
+      if (address != home.address && address - home.address < home.size) return false;
+    }
+    return memory->looks_like_name(address);
+  };
   source.anchor = [anchor] { return anchor; };
   return source;
 }

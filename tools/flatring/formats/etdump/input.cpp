@@ -50,13 +50,14 @@ void etdump_input::charge(uint64_t bytes) { spend(table_budget_, bytes); }
 
 std::optional<byte_view> etdump_input::tensor_bytes(uint64_t offset, uint64_t bytes) {
   const auto stated = checksums.find({static_cast<uint32_t>(offset), static_cast<uint32_t>(bytes)});
-  const bool checked = stated != checksums.end();
+  const bool summed = stated != checksums.end();
   // Only a checksum shows that what follows the dump is its debug buffer.
   for (const byte_view buffer :
-       {tensors.value_or(byte_view()), checked ? following_ : byte_view()}) {
+       {tensors.value_or(byte_view()), summed ? following_ : byte_view()}) {
     if (offset >= buffer.size() || bytes > buffer.size() - offset) continue;
     spend(tensor_budget_, bytes);
-    if (!checked || stated->second == detail::debug_buffer_checksum(&buffer[offset], bytes)) {
+    if (!summed || stated->second == detail::debug_buffer_checksum(&buffer[offset], bytes)) {
+      checked = checked && summed;
       return buffer.subspan(offset, bytes);
     }
   }

@@ -41,6 +41,7 @@ class etdump_input {
 
   std::optional<byte_view> tensors;
   size_t table_events = 0;
+  bool checked = false;  // a checksum has covered all that was read, tensors included
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> checksums;  // by offset and size
 
  private:

@@ -4,6 +4,7 @@
 #include "formats/etdump/etdump_generated.h"
 
 #include <algorithm>
+#include <flatring/format/checksum.hpp>
 #include <flatring/format/supplement.hpp>
 
 #include "formats/etdump/input.hpp"
@@ -262,6 +263,19 @@ byte_view cut_out(byte_view bytes) {
   return bytes.first(*size);
 }
 
+// True if the dump ends with a trailer. Refuses it if that has the checksum of other bytes.
+bool verify_checksum(byte_view dump) {
+  const std::string_view start(detail::at_offset<char>(detail::trailer_start),
+                               sizeof detail::trailer_start);
+  const byte_view summed = dump.first(dump.size() - sizeof(uint32_t));
+  if (dump.size() % 4 != 0 || !as_text(summed).ends_with(start)) return false;
+  if (detail::checksum_words(detail::checksum_seed, summed.data(), summed.size()) !=
+      load<uint32_t>(dump, summed.size())) {
+    refuse_damaged("its checksum does not match");
+  }
+  return true;
+}
+
 // Returns the supplement, which the schema does not know. Empty if there is none.
 byte_view verify(byte_view dump) {
   constexpr flatbuffers::uoffset_t max_depth = 16;
@@ -316,19 +330,25 @@ std::vector<trace> read_etdump_traces(byte_view bytes, std::optional<byte_view> 
     aligned.assign(dump.begin(), dump.end());
     dump = aligned;
   }
+  // The trailer and the supplement vouch for each other, so damage to one cannot hide both.
+  const bool checked = verify_checksum(dump);
   const byte_view supplement = verify(dump);
+  if (!checked && promises_trailer(supplement)) refuse_damaged("its checksum is missing");
   const etdump_schema::ETDump& root = *etdump_schema::GetSizePrefixedETDump(dump.data());
   // Its tensors come before the next dump. Without that bound, each dump would hash the whole log.
   byte_view following = bytes.subspan(dump.size());
   if (const auto next = find_etdump(following, 0)) following = following.first(next->offset);
   etdump_input input(dump.size(), tensors, following);
+  input.checked = checked;
   for_each_table(root.run_data(), [&](const etdump_schema::RunData& block) {
     input.table_events += size_of(block.events());
     input.charge((1 + size_of(block.events())) * smallest_entry_bytes);
   });
   if (is_known_supplement(supplement)) {
     event_cursor cursor(root);
-    return read_supplement(supplement, cursor, input);
+    std::vector<trace> traces = read_supplement(supplement, cursor, input);
+    for (trace& item : traces) item.health.checked = item.health.checked && input.checked;
+    return traces;
   }
   std::vector<trace> traces(1);
   table_reader(traces[0], input).read(root);

@@ -125,6 +125,10 @@ bool is_known_supplement(byte_view supplement) {
          load<uint16_t>(supplement, 2) - 1U < detail::supplement_version;
 }
 
+bool promises_trailer(byte_view supplement) {
+  return is_known_supplement(supplement) && load<uint16_t>(supplement, 2) >= 2;
+}
+
 std::vector<trace> read_supplement(byte_view supplement, table_source& tables,
                                    etdump_input& input) {
   const byte_view entries = supplement.subspan(4);
@@ -136,6 +140,7 @@ std::vector<trace> read_supplement(byte_view supplement, table_source& tables,
   if (!is_from_device(entries)) return model_reader(tables, input).read(entries);
   std::vector<trace> traces;
   traces.push_back(read_device_entries(entries, tables, input));
+  traces.back().health.checked = input.checked;
   return traces;
 }
 

@@ -39,6 +39,9 @@ std::string_view name_text(const supplement_entry& entry);
 
 bool is_known_supplement(byte_view supplement);
 
+// True for a supplement of a version that always ends with the dump's checksum.
+bool promises_trailer(byte_view supplement);
+
 std::vector<trace> read_supplement(byte_view supplement, table_source& tables, etdump_input& input);
 
 trace read_device_entries(byte_view entries, table_source& tables, etdump_input& input);

@@ -6,7 +6,9 @@
 #include <flatring/format/supplement.hpp>
 #include <optional>
 
+#include "formats/native/frozen_image.hpp"
 #include "formats/native/header.hpp"
+#include "formats/native/page_times.hpp"
 #include "formats/native/records.hpp"
 #include "platform/memory.hpp"
 #include "support/error.hpp"
@@ -65,7 +67,8 @@ byte_view region(trace& target, const image_memory& memory, uint64_t offset, uin
 
 // Reads from the oldest page to the cursor. Returns the number after the last event, if known.
 std::optional<uint32_t> read_pages(trace& target, const image_memory& memory,
-                                   const image_header& header, record_reader& reader) {
+                                   const image_header& header, bool is_intact,
+                                   record_reader& reader) {
   // With 32-bit pointers, the cursor is the low half of what this host sees as one.
   const uint64_t cursor = detail::address_of(header.events.window.cursor) &
                           (header.layout.pointer_bytes > 4 ? UINT64_MAX : UINT32_MAX);
@@ -85,6 +88,8 @@ std::optional<uint32_t> read_pages(trace& target, const image_memory& memory,
                                    detail::slot_bytes);
 
   std::optional<uint32_t> end_event = header.next.first_event;
+  std::vector<input_page> found;
+  page_origin origin = header.frozen != 0 ? page_origin::at_rest : page_origin::perhaps_live;
   for (uint64_t index = 0; index < pages; ++index) {
     const uint64_t page = (oldest + index * page_bytes) % ring_bytes;
     const uint64_t at = header.layout.pages_at + page;
@@ -108,12 +113,15 @@ std::optional<uint32_t> read_pages(trace& target, const image_memory& memory,
     } else if (ahead > 1) {
       report(target, {memory.input_offset(at), page_bytes,
                       "a page is out of sequence: it is corrupt, or changed while it was copied"});
+      origin = page_origin::live;
     } else {
-      reader.add_page(present.first(used), memory.input_offset(at));
+      found.push_back({present.first(used), memory.input_offset(at)});
       // While the newest page is being filled, the header's number leaves its events out.
       if (page == newest && stated.first_event == header.next.first_event) end_event.reset();
     }
   }
+  if (!is_intact) drop_misfits(found, header, origin, target.health.damaged);
+  for (const input_page& page : found) reader.add_page(page.bytes, page.offset);
   return end_event;
 }
 
@@ -152,10 +160,12 @@ trace read_image(byte_view bytes, uint64_t offset, std::span<const byte_range> m
   if (!stored || !detail::is_sound(*stored)) {
     throw error("the header of the tracer's memory is not whole; copy that memory again");
   }
-  const image_header& header = *stored;
+  image_header header = *stored;
   const detail::image_layout& layout = header.layout;
   trace result;
   result.format = trace_format::ram_image;
+  const bool is_intact =
+      verify_image(memory.prefix(0, detail::image_bytes(header)), offset, header, result.health);
 
   record_names names;
   const uint32_t catalog_bytes =
@@ -181,7 +191,7 @@ trace read_image(byte_view bytes, uint64_t offset, std::span<const byte_range> m
   record_reader reader(result, header, {names, firmware, elements});
   reader.add_tables(
       region(result, memory, layout.ledger_at, layout.catalog_at - layout.ledger_at, "the tables"));
-  reader.finish(read_pages(result, memory, header, reader));
+  reader.finish(read_pages(result, memory, header, is_intact, reader));
   return result;
 }
 

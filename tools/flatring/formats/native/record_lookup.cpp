@@ -10,6 +10,7 @@
 #include <vector>
 #include "formats/native/record_events.hpp"
 #include "formats/native/record_names.hpp"
+#include "support/error.hpp"
 
 namespace flatring::host {
 namespace {
@@ -29,9 +30,20 @@ event_decoder::event_decoder(trace& target, record_sources sources, unsigned poi
 
 std::optional<std::string_view> event_decoder::text_in_firmware(detail::name_ref ref) const {
   if (sources_.firmware == nullptr || !detail::is_literal(ref)) return std::nullopt;
-  if (pointer_bytes_ <= 4) return sources_.firmware->text_at(ref);
-  if (!anchor_) return std::nullopt;
-  return sources_.firmware->text_at(*anchor_ + static_cast<uint64_t>(static_cast<int32_t>(ref)));
+  const literal_source& firmware = *sources_.firmware;
+  const bool is_distance = pointer_bytes_ > 4;
+  if (is_distance && !anchor_) return std::nullopt;
+  const uint64_t address =
+      is_distance ? *anchor_ + static_cast<uint64_t>(static_cast<int32_t>(ref)) : ref;
+  // A damaged record may hold any address, so only a sound trace can speak against the file.
+  if ((target_.build_id.empty() || firmware.build_id.empty()) && !firmware.begins_name(address)) {
+    if (!target_.health.damaged.empty()) return std::nullopt;
+    throw error(
+        "the ELF file is not this firmware's: no name begins at {:#x}, where the trace has one; "
+        "give --elf the build that made the trace, or leave it out",
+        address);
+  }
+  return firmware.text_at(address);
 }
 
 string_id event_decoder::look_up(detail::name_ref ref) {

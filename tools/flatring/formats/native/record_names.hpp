@@ -23,6 +23,8 @@ struct literal_source {
   // The address of detail::literal_anchor, which 64-bit firmware counts from.
   std::function<std::optional<uint64_t>()> anchor;
   byte_buffer build_id;
+  // False where no name begins at the address. It tells a wrong file where no build id does.
+  std::function<bool(uint64_t address)> begins_name = [](uint64_t) { return true; };
 };
 
 class record_names {

@@ -152,6 +152,7 @@ trace read_stream(const stream_location& stream, const literal_source* firmware)
 
   trace result;
   result.format = trace_format::stream;
+  result.health.checked = true;  // only frames whose CRC holds are read
   reserve_large(result.events,
                 contents.slots + contents.tables.size() / detail::ledger_entry_bytes);
   record_reader reader(result, header,

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: MIT
+//
+// Holds the stamps of pages that no checksum covers against the time of the page after each.
+//
+// A stamp is the low half of a time, so one that is out of order adds a whole wrap to all that
+// follows. But stamps also run past the next page where the firmware does not call tick(), or where
+// the clock steps. This tells the shapes apart, and leaves those two to the rest of the host.
+#pragma once
+
+#include <cstdint>
+#include <flatring/format/image.hpp>
+#include <vector>
+
+#include "model/trace.hpp"
+
+namespace flatring::host {
+
+struct input_page {
+  byte_view bytes;  // its header and its records
+  uint64_t offset;  // where to report damage
+};
+
+// How the pages came to the host.
+enum class page_origin : uint8_t {
+  at_rest,       // from memory that did not change meanwhile
+  perhaps_live,  // from a ring that may have been recording
+  live,          // from a ring that is known to have been
+};
+
+// Takes the corrupt and the torn pages out of a trace's pages, which are in order, and reports
+// them. `header` is that of the trace.
+void drop_misfits(std::vector<input_page>& pages, const detail::image_header& header,
+                  page_origin origin, std::vector<damage>& damaged);
+
+}  // namespace flatring::host
