@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "support/text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <rapidjson/encodings.h>
 #include <rapidjson/memorystream.h>
 
@@ -53,6 +53,8 @@ size_t character_count(std::string_view text) {
       std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
 }
 
-std::string to_hex(byte_view bytes) { return fmt::format("{:02x}", fmt::join(bytes, "")); }
+std::string to_hex(byte_view bytes) {
+  return boost::algorithm::hex_lower(std::string(as_text(bytes)));
+}
 
 }  // namespace flatring::host
