@@ -5,13 +5,15 @@ doctest_dep = declare_dependency(
 
 sanitizers = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']
 
-# Some faults show only in optimised code, and some only where no access is optimised away.
-# tools/check has a build of each sort: GCC's is optimised, and Clang's is not.
-unit_level = get_option('optimization') in ['plain', '0'] ? 'optimization=0' : 'optimization=2'
+# Some faults show only in optimised code, and others only to the sanitizers, where no access is
+# optimised away. tools/check has a build of each sort: GCC's is optimised, and Clang's is not.
+is_optimised = get_option('optimization') not in ['plain', '0']
+unit_level = is_optimised ? 'optimization=2' : 'optimization=0'
+unit_flags = is_optimised ? [] : sanitizers
 
 foreach name : ['ports_test']
   test(name, executable(name, 'device' / name + '.cpp', dependencies: [flatring_dep, doctest_dep],
-    cpp_args: sanitizers, link_args: sanitizers, override_options: unit_level),
+    cpp_args: unit_flags, link_args: unit_flags, override_options: unit_level),
     suite: 'unit', timeout: 300)
 endforeach
 
@@ -21,6 +23,6 @@ foreach name : [
   'stream_damage_test',
 ]
   test(name, executable(name, 'host' / name + '.cpp', dependencies: [host_dep, doctest_dep],
-    cpp_args: sanitizers, link_args: sanitizers,
+    cpp_args: unit_flags, link_args: unit_flags,
     override_options: host_options + [unit_level]), suite: 'unit', timeout: 300)
 endforeach

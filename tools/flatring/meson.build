@@ -18,12 +18,9 @@ host_includes = include_directories('.')
 flatc = [find_program('flatc'), '--cpp', '--scoped-enums', '--no-warnings', '-o', '@OUTDIR@',
   '@INPUT@']
 
-# A release build compiles each folder as one file, which is several times quicker. Names in unnamed
-# namespaces must therefore differ within a folder.
-folder_options = host_options
-if get_option('buildtype') == 'release'
-  folder_options += ['unity=on', 'unity_size=100']
-endif
+# Each folder compiles as one file, which is several times quicker. Names in unnamed namespaces must
+# therefore differ within a folder.
+folder_options = host_options + ['unity=on', 'unity_size=100']
 
 # The meson.build of each folder sets `sources`, and `libraries` if it needs more than the above.
 folder_libraries = []

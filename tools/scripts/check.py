@@ -67,7 +67,8 @@ def unit_tests(folder: Path) -> Tally:
 def python_tests(folder: str, python: str | Path = sys.executable) -> Tally:
     report = ROOT / "build" / "reports" / f"{Path(folder).name}.xml"
     report.unlink(missing_ok=True)
-    code = subprocess.call([python, "-m", "pytest", "-q", "-rfEs", f"--junitxml={report}", folder])
+    options = ["-q", "-rfEs", "--numprocesses=auto", "--dist=loadfile", f"--junitxml={report}"]
+    code = subprocess.call([python, "-m", "pytest", *options, folder])
     tally = Tally()
     for case in ElementTree.parse(report).iter("testcase"):
         marks = {child.tag for child in case}

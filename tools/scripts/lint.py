@@ -17,7 +17,7 @@ Entry = tuple[Path, list[str]]  # where a compiler runs, and its command
 
 BUILT_LIKE = {
     "tests/benchmarks/device/*.cpp": "examples/boards/common/mps.cpp",
-    "tests/fuzz/*.cpp": "tools/flatring/formats/etdump/read.cpp",
+    "tests/fuzz/*.cpp": "tests/unit/host/library_test.cpp",
 }
 
 
@@ -84,34 +84,30 @@ def borrow_flags(entries: dict[Path, Entry]) -> None:
                 )
 
 
-def unify_folders(entries: dict[Path, Entry], folder: Path) -> None:
-    """Joins each folder of the host into one source, so that its headers are checked once."""
-    groups: dict[str, list[Path]] = {}
-    for source in entries:
-        if source.is_relative_to(ROOT / "tools" / "flatring") and source.name != "main.cpp":
-            groups.setdefault(source.parent.name, []).append(source)
-    for group, sources in groups.items():
-        # Under this name, the static analyzer also enters the sources that a file includes.
-        unified = folder / f"UnifiedSource-{group}.cpp"
-        unified.write_text("".join(f'#include "{source}"  // NOLINT\n' for source in sources))
-        directory, arguments = [entries.pop(source) for source in sources][0]
-        arguments[arguments.index("-c") + 1] = str(unified)
-        entries[unified] = (directory, arguments)
+def renamed_for_analysis(unity: Path, folder: Path) -> Path:
+    """Only under this name does the static analyzer enter the sources that a file includes."""
+    copy = folder / f"UnifiedSource-{unity.name}"
+    copy.write_text("".join(f"{line}  // NOLINT\n" for line in unity.read_text().splitlines()))
+    return copy
 
 
 def clang_tidy(builds: Iterable[Path]) -> None:
     """Checks each source once, with the flags of the first build that compiles it."""
     sources = {ROOT / name for name in project_files(".c", ".cpp")}
+    folder = ROOT / "build" / "tidy"
+    folder.mkdir(parents=True, exist_ok=True)
     entries: dict[Path, Entry] = {}
     for build in builds:
         for entry in json.loads((build / "compile_commands.json").read_text()):
             source = (build / entry["file"]).resolve()
-            if source in sources and source not in entries:
-                entries[source] = (build, clang_command(entry))
-    folder = ROOT / "build" / "tidy"
-    folder.mkdir(parents=True, exist_ok=True)
+            arguments = clang_command(entry)
+            if "-unity" in source.name:  # a whole folder of the host
+                source = renamed_for_analysis(source, folder)
+                arguments[arguments.index("-c") + 1] = str(source)
+            elif source not in sources:
+                continue
+            entries.setdefault(source, (build, arguments))
     borrow_flags(entries)
-    unify_folders(entries, folder)
     commands = [
         {"directory": str(directory), "file": str(source), "arguments": arguments}
         for source, (directory, arguments) in entries.items()
