@@ -5,6 +5,8 @@
 #include <rapidjson/encodings.h>
 #include <rapidjson/memorystream.h>
 
+#include <boost/algorithm/hex.hpp>
+
 namespace flatring::host {
 namespace {
 

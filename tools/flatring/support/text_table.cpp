@@ -2,6 +2,7 @@
 #include "support/text_table.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "support/text.hpp"
