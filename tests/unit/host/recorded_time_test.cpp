@@ -92,7 +92,7 @@ TEST_CASE("clock changes that turn the table over leave the right rate, or a war
     }
     const auto found = board.decode();
     CHECK((found.clock.changes.at(0).hz == 100) == sleeps);
-    CHECK(found.health.warnings.empty() == sleeps);
+    CHECK(found.health.doubts.empty() == sleeps);
   }
 }
 

@@ -12,6 +12,7 @@
 #include "formats/native/stream_sorter.hpp"
 #include "formats/native/stream_tally.hpp"
 #include "model/health.hpp"
+#include "model/verdict.hpp"
 
 namespace {
 
@@ -177,7 +178,7 @@ TEST_CASE("a stream fed one byte at a time equals the same stream fed whole, dam
     const trace whole = read_stream(find_streams(bytes).at(0));
     REQUIRE((facts_of(trickled) == facts_of(whole)));
     REQUIRE((health_sentences(trickled) == health_sentences(whole)));
-    REQUIRE(is_sound(trickled) == (position == 0));
+    REQUIRE(verdict_of(trickled).sound() == (position == 0));
   }
 }
 

@@ -3,13 +3,11 @@
 // The options of every command that reads captures.
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "formats/load.hpp"
-#include "model/health.hpp"
 #include "model/verdict.hpp"
 
 namespace flatring::host {
@@ -34,8 +32,10 @@ struct capture_options : load_options {
 
   // gate_failed under --strict where a trace is not sound.
   exit_code outcome_for(const std::vector<trace>& traces) const {
-    if (!strict || std::ranges::all_of(traces, is_sound)) return exit_code::done;
-    console.note("flatring: --strict: " + verdict_of(traces).headline());
+    if (!strict) return exit_code::done;
+    const verdict found = verdict_of(traces);
+    if (found.sound()) return exit_code::done;
+    console.note("flatring: --strict: " + found.headline());
     return exit_code::gate_failed;
   }
 };

@@ -13,6 +13,7 @@
 #include "platform/files.hpp"
 #include "runtimes/executorch/pte.hpp"
 #include "support/error.hpp"
+#include "time/examination.hpp"
 
 namespace flatring::host {
 namespace {
@@ -53,6 +54,7 @@ class loader {
       if (options_.clock_hz) set_clock(target, *options_.clock_hz);
       if (options_.delegate_clock_hz) target.clock.delegate_hz = *options_.delegate_clock_hz;
     }
+    raise_doubts(traces_);
     if (model_) about_file(options_.pte, [&] { label_instructions(); });
     return std::move(traces_);
   }

@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "model/elements.hpp"
+#include "model/slow_link.hpp"
 #include "model/verdict.hpp"
 #include "support/arithmetic.hpp"
 #include "support/units.hpp"
@@ -15,6 +17,8 @@ namespace flatring::host {
 namespace {
 
 constexpr size_t max_listed = 10;
+constexpr uint32_t tensor_ring_alignment = 4;
+constexpr uint32_t debug_buffer_alignment = 64;
 
 struct explanation {
   const char* name;
@@ -51,10 +55,9 @@ constexpr std::array<explanation, detail::status_count> explanations = {{
     {"late_allocator", "allocator", "registered after the first event of its run",
      "Add allocators right after begin_run()."},
     {"open_spans_full", "span", "too deep to be shown after a crash", "Raise max_open_spans."},
-    {"misuse", "span", "ended twice, before its start, or without having begun",
-     "End each span once, with what its begin call returned."},
-    {"clock_taken", "change to the port's timer", "made by other code",
-     "Use a port whose timer nothing else sets."},
+    // These two are doubts; see doubts_of().
+    {"misuse", "", "", ""},
+    {"clock_taken", "", "", ""},
 }};
 
 bool stopped_counting(uint64_t count) { return count == UINT32_MAX; }
@@ -80,13 +83,25 @@ bool keeps_only_digests(const trace& source) {
   return any;
 }
 
-void add_losses(std::vector<std::string>& sentences, const trace_health& health,
-                bool only_digests) {
-  for (size_t reason = 1; reason < explanations.size(); ++reason) {
-    const uint64_t count = health.counts[reason];
-    if (count == 0) continue;
-    if (only_digests && static_cast<status>(reason) == status::no_tensor_memory) continue;
-    const explanation& text = explanations[reason];
+// Only the ExecuTorch adapter's debug buffer can be full where there is no tensor ring.
+bool debug_buffer_was_full(const trace_health& health) {
+  return count_of(health, status::tensor_ring_full) != 0 && health.tensor_ring_bytes == 0;
+}
+
+void add_losses(std::vector<std::string>& sentences, const trace& source, bool only_digests) {
+  const trace_health& health = source.health;
+  const std::optional<slow_link> link = find_slow_link(source);
+  for (size_t number = 1; number < explanations.size(); ++number) {
+    const uint64_t count = health.counts[number];
+    const auto reason = static_cast<status>(number);
+    explanation text = explanations[number];
+    if (count == 0 || *text.noun == '\0') continue;
+    if (only_digests && reason == status::no_tensor_memory) continue;
+    if (link && (reason == status::ring_full || reason == status::overwritten)) {
+      text.fix = "A larger ring would only put that off.";
+    } else if (reason == status::tensor_ring_full && debug_buffer_was_full(health)) {
+      text.fix = "Give the adapter a larger debug buffer, or log fewer tensors.";
+    }
     sentences.push_back(fmt::format(
         "{}{} {} {} ({}). {}", stopped_counting(count) ? "At least " : "",
         counted(count, text.noun), count == 1 ? "was" : "were", text.outcome, text.name, text.fix));
@@ -97,10 +112,24 @@ void add_losses(std::vector<std::string>& sentences, const trace_health& health,
   }
   const bool overflowed =
       count_of(health, status::ring_full) != 0 || count_of(health, status::overwritten) != 0;
-  if (overflowed && health.needed_ring_bytes != 0) {
+  if (link) {
+    sentences.push_back(describe(*link));
+  } else if (overflowed && health.needed_ring_bytes != 0) {
     sentences.push_back(fmt::format("An event ring of {} bytes would have lost nothing{}.",
                                     health.needed_ring_bytes, ring_size(health.event_ring_bytes)));
   }
+}
+
+// Of all tensors, kept or not, each padded to a multiple of `alignment`.
+uint64_t tensor_bytes(const trace& source, uint32_t alignment) {
+  uint64_t total = 0;
+  for (const value_detail& value : source.values) {
+    for (const tensor& item : value.tensors) {
+      const wide_int bytes = wide_int{count_elements(item)} * detail::element_bytes(item.type);
+      add_saturating(total, saturate((bytes + alignment - 1) / alignment * alignment));
+    }
+  }
+  return total;
 }
 
 void add_tensors(std::vector<std::string>& sentences, const trace& source) {
@@ -113,7 +142,11 @@ void add_tensors(std::vector<std::string>& sentences, const trace& source) {
     sentences.push_back(
         fmt::format("The data of {} was overwritten or damaged.", counted(overwritten, "tensor")));
   }
-  if (const uint64_t needed = needed_tensor_bytes(source)) {
+  if (debug_buffer_was_full(source.health)) {
+    sentences.push_back(
+        fmt::format("A debug buffer of {} bytes would hold every tensor in this trace.",
+                    tensor_bytes(source, debug_buffer_alignment) + debug_buffer_alignment));
+  } else if (const uint64_t needed = needed_tensor_bytes(source)) {
     sentences.push_back(
         fmt::format("A tensor ring of {} bytes would hold every tensor in this trace{}.{}", needed,
                     ring_size(source.health.tensor_ring_bytes),
@@ -175,44 +208,50 @@ bool clock_is_dead(const trace& source) {
   return any;
 }
 
-bool is_sound(const trace& source) { return verdict_of(source).sound() && !clock_is_dead(source); }
-
 uint64_t needed_tensor_bytes(const trace& source) {
-  uint64_t needed = 0;
   bool any_missing = false;
   for (const value_detail& value : source.values) {
     for (const tensor& item : value.tensors) {
-      const uint64_t bytes =
-          saturate(wide_int{count_elements(item)} * detail::element_bytes(item.type));
-      add_saturating(needed, saturate((wide_int{bytes} + 3) / 4 * 4));  // blocks are whole words
-      const bool dropped = item.contents == tensor_contents::dropped && bytes != 0;
+      const bool dropped = item.contents == tensor_contents::dropped && count_elements(item) != 0 &&
+                           detail::element_bytes(item.type) != 0;
       any_missing |= item.contents == tensor_contents::overwritten || (dropped && !item.digest);
     }
   }
   const bool refused = count_of(source.health, status::tensor_ring_full) != 0 ||
                        count_of(source.health, status::no_tensor_memory) != 0;
-  return any_missing || refused ? needed : 0;
+  return any_missing || refused ? tensor_bytes(source, tensor_ring_alignment) : 0;
 }
 
 std::vector<std::string> health_sentences(const trace& source) {
   const trace_health& health = source.health;
   std::vector<std::string> sentences;
   const bool only_digests = keeps_only_digests(source);
-  add_losses(sentences, health, only_digests);
+  add_losses(sentences, source, only_digests);
   if (!only_digests) add_tensors(sentences, source);
   add_list(sentences, health.gaps, "gaps", describe_gap);
   add_list(sentences, health.damaged, "damaged stretches", describe_damage);
   for (doubt& item : doubts_of(health)) sentences.push_back(std::move(item.message));
-  if (clock_is_dead(source)) {
+  const auto stopped = std::ranges::find(health.doubts, doubt_code::clock_stopped, &doubt::code);
+  if (stopped == health.doubts.end() && clock_is_dead(source)) {
     sentences.emplace_back(
-        "The clock did not advance during any span, so only counts and order are true. Start the "
-        "counter that the port reads (an emulator may lack it), or use a faster one.");
-  }
-  if (source.events.empty() && health.lost() == 0 && health.damaged.empty()) {
-    sentences.emplace_back(no_spans_hint);
+        "The clock did not advance during any span: each is shorter than a tick. Use a faster "
+        "clock to time them.");
   }
   sentences.insert(sentences.end(), health.warnings.begin(), health.warnings.end());
   return sentences;
+}
+
+std::string why_no_spans(const trace& source) {
+  const char* seen =
+      source.runs.empty()
+          ? "A span is recorded when it ends, and only while its category is enabled."
+          : "Runs began, so the runtime probably never called its profiler.";
+  return fmt::format(
+      "The trace holds no spans. {} TFLite Micro records none through its profiler in a release "
+      "build, which defines "
+      "TF_LITE_STRIP_ERROR_STRINGS. ExecuTorch records them only if it was compiled with "
+      "ET_EVENT_TRACER_ENABLED and was given the tracer when it loaded the method.",
+      seen);
 }
 
 }  // namespace flatring::host

@@ -1,2 +1,2 @@
 sources = files('elements.cpp', 'health.cpp', 'logged_tensors.cpp', 'properties.cpp', 'runs.cpp',
-  'tensor_statistics.cpp', 'trace.cpp', 'verdict.cpp')
+  'slow_link.cpp', 'tensor_statistics.cpp', 'trace.cpp', 'verdict.cpp')

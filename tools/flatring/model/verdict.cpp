@@ -26,6 +26,10 @@ bool verdict::has(doubt_code code) const {
   return std::ranges::find(doubts, code, &doubt::code) != doubts.end();
 }
 
+bool verdict::durations_in_doubt() const {
+  return std::ranges::any_of(doubts, bears_on_durations, &doubt::code);
+}
+
 std::string verdict::headline() const {
   std::vector<std::string> parts;
   if (lost != 0) {
@@ -90,7 +94,25 @@ void add_doubt(trace_health& health, doubt found) {
   known->last_run = std::max(known->last_run, found.last_run);
 }
 
-std::vector<doubt> doubts_of(const trace_health& health) { return health.doubts; }
+std::vector<doubt> doubts_of(const trace_health& health) {
+  std::vector<doubt> doubts = health.doubts;
+  // The device does not say when, so these bear on every run.
+  const auto add_counted = [&](status reason, doubt_code code, std::string_view what) {
+    const uint64_t count = health.counts.at(static_cast<size_t>(reason));
+    if (count == 0) return;
+    std::string message = fmt::format("The device counted {} {}", counted(count, "time"), what);
+    const auto known = std::ranges::find(doubts, code, &doubt::code);
+    if (known == doubts.end()) return doubts.push_back({code, std::move(message)});
+    *known = {code, known->message + " " + message};
+  };
+  add_counted(status::misuse, doubt_code::misuse,
+              "that a span ended twice, before its start, or without having begun (misuse). End "
+              "each span once, with what its begin call returned.");
+  add_counted(status::clock_taken, doubt_code::clock_stepped,
+              "that other code had changed the port's timer (clock_taken), as an RTOS does to "
+              "SysTick when it starts. Use a port that shares the timer, or a spare one.");
+  return doubts;
+}
 
 std::vector<bool> doubted_runs(const trace& source) {
   std::vector<bool> doubted(source.runs.size());

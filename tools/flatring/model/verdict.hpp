@@ -32,6 +32,8 @@ struct verdict {
   // What --strict asks for. Input need not be checked to be sound.
   bool sound() const { return whole() && doubts.empty(); }
   bool has(doubt_code code) const;
+  // True unless every doubt leaves each span's own length true.
+  bool durations_in_doubt() const;
 
   // "no event was lost", or "12 events lost; the times are in doubt (clock_stepped)".
   std::string headline() const;

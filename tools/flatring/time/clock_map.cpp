@@ -57,8 +57,6 @@ std::optional<clock_map> clock_map::from_marks(std::vector<clock_mark> marks,
     if (rising.empty() ||
         (mark.source > rising.back().source && mark.target > rising.back().target)) {
       rising.push_back(mark);
-    } else if (mark.target < rising.back().target) {
-      result.doubtful_ = true;
     }
   }
   if (rising.size() < (nominal ? 1U : 2U)) return std::nullopt;
@@ -68,11 +66,8 @@ std::optional<clock_map> clock_map::from_marks(std::vector<clock_mark> marks,
   result.before_ = beyond;
   for (size_t index = 0; index < rising.size(); ++index) {
     slope rate = index + 1 < rising.size() ? between(rising[index], rising[index + 1]) : beyond;
-    if (nominal && disagree(rate, *nominal)) {
-      result.doubtful_ = true;
-      // The source clock stood still for a while. Keep durations true, and jump at the next mark.
-      if (much_steeper(rate, *nominal)) rate = *nominal;
-    }
+    // The source clock stood still for a while. Keep durations true, and jump at the next mark.
+    if (nominal && much_steeper(rate, *nominal)) rate = *nominal;
     if (index == 0) {
       result.first_ = {rising[index], rate};
     } else {

@@ -60,9 +60,6 @@ class clock_map {
     return part.from.target + part.rate.scale(saturate(reading - part.from.source));
   }
 
-  // True where the marks ran backwards, or disagreed with the nominal slope by over a tenth.
-  bool doubtful() const { return doubtful_; }
-
  private:
   struct segment {
     clock_mark from;
@@ -74,7 +71,6 @@ class clock_map {
   slope before_;
   segment first_;
   std::vector<segment> later_;
-  bool doubtful_ = false;
 };
 
 }  // namespace flatring::host

@@ -1,1 +1,2 @@
-sources = files('clock_map.cpp', 'lanes.cpp', 'nesting.cpp', 'timeline.cpp', 'whereabouts.cpp')
+sources = files('clock_map.cpp', 'clock_steps.cpp', 'clock_stops.cpp', 'examination.cpp',
+  'lanes.cpp', 'nesting.cpp', 'sync_marks.cpp', 'timeline.cpp', 'whereabouts.cpp')

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "time/clock_map.hpp"
+#include "time/sync_marks.hpp"
 
 namespace flatring::host {
 
@@ -36,28 +37,19 @@ struct core {
 
 namespace {
 
-// Sync id to the moments that carried it, in order.
-using moments = std::map<uint32_t, std::vector<wide_int>>;
-
-moments moments_of(const core& item) {
-  moments result;
+core_marks moments_of(const core& item) {
+  std::vector<wide_int> times;
+  times.reserve(item.source.clock.core_syncs.size());
   for (const core_sync& mark : item.source.clock.core_syncs) {
-    result[mark.id].push_back(item.tied(item.own(mark.ticks)));
+    times.push_back(item.tied(item.own(mark.ticks)));
   }
-  return result;
+  return marks_by_id(item.source.clock, times);
 }
 
-// An id that is used again pairs up in order, but only if both sides kept all of its marks.
-std::vector<clock_mark> shared_marks(const moments& own, const moments& known) {
-  std::vector<clock_mark> marks;
-  for (const auto& [id, times] : own) {
-    const auto other = known.find(id);
-    if (other == known.end() || other->second.size() != times.size()) continue;
-    for (size_t index = 0; index < times.size(); ++index) {
-      marks.push_back({times[index], other->second[index]});
-    }
-  }
-  return marks;
+// In nanoseconds, of the slower of two clocks. A rate of 0 is unknown.
+double longer_tick(uint64_t first_hz, uint64_t second_hz) {
+  const uint64_t hz = std::min(first_hz, second_hz);
+  return hz == 0 ? 1 : std::max(1.0, 1e9 / static_cast<double>(hz));
 }
 
 }  // namespace
@@ -68,6 +60,7 @@ struct timeline::state {
   bool aligned = true;
   wide_int shift = 0;  // keeps every time at 0 or later
   std::vector<std::string> warnings;
+  std::vector<std::pair<size_t, doubt>> doubts;
 
   explicit state(std::span<const trace> traces) : cores(traces.begin(), traces.end()) {
     choose_unit(traces);
@@ -153,9 +146,11 @@ struct timeline::state {
       clock.rate = rate_of(described.clock_hz);
       clock.to_core = clock_map::from_marks(marks[id], clock.rate);
       const std::string name = agent_name(source, id);
-      if (clock.to_core) {
-        if (clock.to_core->doubtful()) warn_of_doubt(name);
-      } else if (clock.rate) {
+      add_doubt(item,
+                check_marks(marks[id], clock.rate, longer_tick(source.clock.hz, described.clock_hz),
+                            name, "the core"));
+      if (clock.to_core) continue;
+      if (clock.rate) {
         warnings.push_back(fmt::format(
             "{} is not aligned with its core: its durations are true, but not when they began. "
             "Record a sync mark for it.",
@@ -175,26 +170,30 @@ struct timeline::state {
     }
   }
 
-  void warn_of_doubt(const std::string& name) {
-    warnings.push_back(
-        fmt::format("The sync marks of {} disagree with the stated clock rates or with each other. "
-                    "Check the rates, and declare any sleep.",
-                    name));
+  void add_doubt(const core& item, std::optional<doubt> found) {
+    if (found) doubts.emplace_back(&item - cores.data(), std::move(*found));
   }
 
   // Ties to `first` every core of `loose` that marks can reach, and takes those out of it.
   void tie_group(const core& first, std::vector<core*>& loose) {
-    moments known = moments_of(first);
+    core_marks known = moments_of(first);
     const std::optional<slope> nominal = rate_of(ns_per_second);
+    std::map<const core*, uint32_t> ambiguous;
     const auto join = [&](core* item) {
-      item->tie = clock_map::from_marks(shared_marks(moments_of(*item), known), nominal);
+      const mark_pairs pairs = shared_marks(moments_of(*item), known);
+      item->tie = clock_map::from_marks(pairs.marks, nominal);
+      if (!item->tie && pairs.ambiguous_id) ambiguous[item] = *pairs.ambiguous_id;
+      add_doubt(*item, check_marks(pairs.marks, nominal,
+                                   longer_tick(first.source.clock.hz, item->source.clock.hz),
+                                   item->source.source, first.source.source));
       if (!item->tie) return false;
-      if (item->tie->doubtful()) warn_of_doubt(item->source.source);
+      ambiguous.erase(item);
       known.merge(moments_of(*item));
       return true;
     };
     while (!known.empty() && std::erase_if(loose, join) > 0) {
     }
+    for (const auto& [item, id] : ambiguous) add_doubt(*item, ambiguous_marks(id));
   }
 
   void tie_cores() {
@@ -237,6 +236,7 @@ timeline::~timeline() = default;
 time_unit timeline::unit() const { return state_->unit; }
 bool timeline::aligned() const { return state_->aligned; }
 const std::vector<std::string>& timeline::warnings() const { return state_->warnings; }
+const std::vector<std::pair<size_t, doubt>>& timeline::doubts() const { return state_->doubts; }
 
 uint64_t timeline::at(size_t trace_index, uint64_t ticks) const {
   const core& owner = state_->cores[trace_index];

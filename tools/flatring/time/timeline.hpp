@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/trace.hpp"
@@ -46,6 +47,9 @@ class timeline {
 
   // Sentences on what could not be aligned or converted.
   const std::vector<std::string>& warnings() const;
+
+  // What the sync marks raise, each with the index of its trace.
+  const std::vector<std::pair<size_t, doubt>>& doubts() const;
 
   // A reading of that trace's own clock.
   uint64_t at(size_t trace_index, uint64_t ticks) const;

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 
+#include "model/verdict.hpp"
+
 namespace flatring::host {
 namespace {
 
@@ -75,8 +77,9 @@ void undo_counter_wraps(trace& target) {
                     wraps));
   }
   if (backwards != 0) {
-    target.health.warnings.push_back(
-        fmt::format("{} span(s) end before they start and count as 0 ticks.", backwards));
+    add_doubt(target.health,
+              {doubt_code::misuse,
+               fmt::format("{} span(s) end before they start and count as 0 ticks.", backwards)});
   }
 }
 

@@ -7,6 +7,8 @@
 #include <tuple>
 #include <utility>
 
+#include "formats/native/clock_records.hpp"
+#include "model/verdict.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -87,6 +89,7 @@ void record_reader::add_page(byte_view page, uint64_t input_offset) {
   const uint32_t missing = header.first_event - next_event_;
   if (missing != 0) add_gap(missing, header.time);
   if (missing != 0 || header.run != context_.run) run_lost_start_ = missing != 0 || !any_page_;
+  if (!first_paged_change_ && (missing != 0 || !any_page_)) paged_from_ = header.time;
   context_ = header;
   next_event_ = header.first_event;
   any_page_ = true;
@@ -108,6 +111,7 @@ void record_reader::add_page(byte_view page, uint64_t input_offset) {
       item.chain = context_.chain;
       item.task = context_.task;
       item.run = current_run();
+      if (item.start == 0 && at->words[2] != mask) doubt_start_before_zero(target_);
       if ((first_word & 3) == detail::short_delegate_form) {
         item.kind = event_kind::delegate;
         const event begun = item;
@@ -226,22 +230,9 @@ void record_reader::add_open_spans() {
 
 void record_reader::finish_clock() {
   clock_description& clock = target_.clock;
-  clock.hz = clock_changes_.empty() ? header_.clock_hz : clock_changes_.begin()->second.hz_before;
-  for (const auto& [number, change] : clock_changes_)
-    clock.changes.push_back({change.time, change.hz_after, change.sleep_ns});
-  std::ranges::stable_sort(clock.changes, {}, &clock_change::ticks);
-  if (!clock_changes_.empty()) {
-    const uint32_t first = clock_changes_.begin()->first;
-    const auto began_earlier = [&](const event& item) {
-      return (item.crosses_gap || first_paged_change_ != first) &&
-             item.start < clock.changes[0].ticks;
-    };
-    if (clock_changes_.rbegin()->first - first + size_t{1} != clock_changes_.size() ||
-        (first != 0 && std::ranges::any_of(target_.events, began_earlier))) {
-      target_.health.warnings.emplace_back(
-          "Some clock changes were lost, so times may be wrong; raise max_clock_changes.");
-    }
-  }
+  const bool paged =
+      !clock_changes_.empty() && first_paged_change_ == clock_changes_.begin()->first;
+  set_clock_changes(target_, clock_changes_, header_.clock_hz, paged ? paged_from_ : UINT64_MAX);
   for (const auto& [number, mark] : sync_marks_) {
     if ((detail::extra_of(mark.head) & detail::sync_is_agent) != 0) {
       clock.agent_syncs.push_back({mark.id, mark.time, mark.agent_time});

@@ -67,6 +67,7 @@ class record_reader {
   std::vector<detail::open_span_record> open_spans_;
   std::map<uint32_t, detail::clock_change_record> clock_changes_;
   std::optional<uint32_t> first_paged_change_;  // the number of the first that a page held
+  uint64_t paged_from_ = 0;                     // when the unbroken pages before that one begin
   std::map<uint32_t, detail::sync_record> sync_marks_;
 };
 

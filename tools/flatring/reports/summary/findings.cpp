@@ -82,7 +82,11 @@ void check_agents(sentences& found, const summary& report) {
 
 std::vector<std::string> findings_of(const summary& report) {
   sentences found;
-  if (report.health.dead_clock) return found;
+  // A finding would explain away what may be the clock's fault, or another task's time.
+  const health_report& health = report.health;
+  if (health.dead_clock || health.durations_in_doubt() || health.has(doubt_code::tasks_overlap)) {
+    return found;
+  }
   check_breakdown(found, report);
   check_tiny_calls(found, report);
   check_first_run(found, report);

@@ -121,7 +121,8 @@ class summarizer {
     }
     const bool no_spans = report_.rows.empty() && report_.foreign_rows.empty() &&
                           report_.open_spans.empty() && health.lost == 0;
-    if (no_spans && report_.events != 0) health.sentences.emplace_back(no_spans_hint);
+    if (no_spans && report_.events != 0)
+      health.sentences.push_back(why_no_spans(axis_.traces()[0]));
     health.sentences.insert(health.sentences.end(), axis_.warnings().begin(),
                             axis_.warnings().end());
   }

@@ -79,6 +79,9 @@ class summary_page {
     if (traces.size() > 1 && axis_.aligned()) {
       page_.sentence("Sync marks put all of them on one timeline.", "");
     }
+    if (!report_.health.doubts.empty()) {
+      page_.sentence("Some figures below may be wrong; see Health at the end.", "");
+    }
     if (report_.rows.empty()) return;
     std::string cover = "The statistics cover " + describe_runs(report_.runs);
     if (const uint64_t absent = report_.runs.absent) {
@@ -115,8 +118,10 @@ class summary_page {
                                  time(row.p99),  percent_text(share), share_bar(share)};
                   });
     if (report_.rows.empty()) return;
-    page_.sentence(fmt::format("Total {}, with nothing counted twice. Shares are of self time.",
-                               scale_(report_.traced_time)));
+    page_.sentence(
+        fmt::format("Total {}, {}. Shares are of self time.", scale_(report_.traced_time),
+                    report_.health.has(doubt_code::tasks_overlap) ? "in which tasks overlap"
+                                                                  : "with nothing counted twice"));
   }
 
   void add_unattributed() {
@@ -253,6 +258,7 @@ class summary_page {
     const health_report& health = report_.health;
     page_.title("Health: " + health.headline());
     for (const std::string& sentence : health.sentences) page_.sentence(sentence, "  - ");
+    if (!health.checked) page_.sentence("The input is unchecked: no checksum covers all of it.");
   }
 
   const timeline& axis_;

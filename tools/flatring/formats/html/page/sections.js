@@ -29,9 +29,10 @@ function showFigures() {
 }
 
 function showHealth() {
-  const {lost, lost_is_lower_bound, damaged, dead_clock, warnings} = report.health;
+  const {lost, lost_is_lower_bound, damaged, dead_clock, doubts, checked, warnings} = report.health;
   const faults = [
     dead_clock && "The clock did not advance: no time here means anything.",
+    doubts.length > 0 && "The figures are in doubt.",
     (lost > 0 || lost_is_lower_bound) && "Events were lost.",
     damaged > 0 && "Some of the input was damaged.",
   ].filter(Boolean);
@@ -41,6 +42,7 @@ function showHealth() {
   byId("health").append(
     element("p", {className: faults.length ? "bad" : "good"}, verdict),
     list([...warnings, ...ticks]),
+    note(checked ? "Checksums cover the input." : "The input is unchecked: no checksum covers it."),
   );
 }
 
