@@ -39,11 +39,14 @@ struct default_config {
   // Log a digest in place of a tensor that does not fit.
   static constexpr bool tensor_digests = false;
 
-  // Calls to describe_*().
+  // Calls to describe_*(). If there are any, task_created() and task_is_idle() take one too.
   static constexpr size_t max_descriptions = 0;
 
   // Spans in progress that a crash dump shows.
   static constexpr size_t max_open_spans = 0;
+
+  // Handlers that enter_interrupt() can have open at once. FLATRING_INTERRUPT needs none.
+  static constexpr size_t max_nested_interrupts = 0;
 
   // The latest clock changes and sync marks, which outlast overwriting.
   static constexpr size_t max_clock_changes = 0;

@@ -28,7 +28,7 @@ struct [[nodiscard]] etdump_result : detail::etdump::changes {
 // Measures a snapshot, then writes it as often as it is asked to. The snapshot must outlive it,
 // and not be consumed before the last write.
 template <class Config>
-class etdump_writer {
+class FLATRING_DETAIL_SWITCHED etdump_writer {
  public:
   FLATRING_DETAIL_INLINE explicit etdump_writer(const snapshot<Config>& held,
                                                 etdump_mode mode = etdump_mode::inspector) noexcept

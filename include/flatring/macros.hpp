@@ -34,19 +34,21 @@ class scoped_span {
 };
 
 template <class Tracer>
-class scoped_task {
+class scoped_interrupt {
  public:
-  FLATRING_DETAIL_INLINE scoped_task(Tracer& owner, uint16_t task) noexcept
-      : owner_(owner), before_(record_task(tracer_access::recorder(owner), task, 1)) {}
-  FLATRING_DETAIL_INLINE ~scoped_task() {
-    record_task(tracer_access::recorder(owner_), before_, -1);
+  FLATRING_DETAIL_INLINE scoped_interrupt(Tracer& owner, event_name name, uint16_t task) noexcept
+      : owner_(owner),
+        open_(begin_interrupt(tracer_access::recorder(owner),
+                              resolve(tracer_access::recorder(owner), name), task)) {}
+  FLATRING_DETAIL_INLINE ~scoped_interrupt() {
+    end_interrupt(tracer_access::recorder(owner_), open_);
   }
-  scoped_task(const scoped_task&) = delete;
-  scoped_task& operator=(const scoped_task&) = delete;
+  scoped_interrupt(const scoped_interrupt&) = delete;
+  scoped_interrupt& operator=(const scoped_interrupt&) = delete;
 
  private:
   Tracer& owner_;
-  mutable uint16_t before_;
+  mutable open_handler<decltype(Tracer::span::start)> open_;
 };
 
 template <bool Delegate, class Tracer, class Id, class Instruction = int32_t>
@@ -78,10 +80,9 @@ FLATRING_DETAIL_INLINE scoped_span<Tracer, Delegate> span_scope(Tracer& owner, b
 
 // Put this first in an interrupt handler. It records a span for the handler, and gives all that the
 // handler logs a task of its own.
-#define FLATRING_INTERRUPT(trace, text, number)                                \
-  const ::flatring::detail::scoped_task FLATRING_DETAIL_VARIABLE(__COUNTER__)( \
-      trace, ::flatring::interrupt_task(number));                              \
-  FLATRING_SPAN(trace, text)
+#define FLATRING_INTERRUPT(trace, text, number)                                     \
+  const ::flatring::detail::scoped_interrupt FLATRING_DETAIL_VARIABLE(__COUNTER__)( \
+      trace, FLATRING_NAME(text), ::flatring::interrupt_task(number))
 
 #define FLATRING_DETAIL_SPAN(trace, on, text, instruction, ...) \
   const auto FLATRING_DETAIL_VARIABLE(__COUNTER__) =            \

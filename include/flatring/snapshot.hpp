@@ -57,7 +57,7 @@ struct snapshot_access {
 }  // namespace detail
 
 template <class Config>
-class snapshot {
+class FLATRING_DETAIL_SWITCHED snapshot {
  public:
   explicit snapshot(tracer<Config>& source) noexcept {
     auto& recorder = detail::tracer_access::recorder(source);

@@ -9,7 +9,7 @@
 namespace flatring {
 
 template <class Config>
-struct storage {
+struct FLATRING_DETAIL_SWITCHED storage {
   alignas(detail::enabled
               ? 16
               : 1) uint8_t bytes[detail::enabled ? detail::layout<Config>::total_bytes : 1];

@@ -24,7 +24,7 @@ struct disabled_scheduler {
 }  // namespace detail
 
 template <class Config>
-class stream {
+class FLATRING_DETAIL_SWITCHED stream {
  public:
   constexpr stream() noexcept = default;
   stream(const stream&) = delete;

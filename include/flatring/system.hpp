@@ -70,6 +70,13 @@ struct memory_copy {
   int32_t instruction = -1;
 };
 
+// Where and why the processor faulted. With the firmware's ELF file, the host names the functions.
+struct fault {
+  uint64_t pc = 0;
+  uint64_t lr = 0;     // the return address
+  uint32_t cause = 0;  // such as CFSR on a Cortex-M, or mcause on RISC-V
+};
+
 // What add_allocator() returns. It stays good in later runs, and each event carries its name.
 struct allocator {
   FLATRING_DETAIL_INLINE constexpr allocator() noexcept {

@@ -5,7 +5,7 @@
 // No call allocates, blocks or aborts. A call that returns anything but status::ok has counted it.
 // Context: one core. Any task or maskable interrupt may log; attach() only while none does.
 // A fault or NMI handler calls freeze() first.
-// Cost: 24 bytes on a 32-bit target, besides its memory.
+// Cost: 32 bytes on a 32-bit target, besides its memory.
 #pragma once
 
 #include "config.hpp"
@@ -13,6 +13,7 @@
 #include "detail/recording/run_writer.hpp"
 #include "detail/recording/span_writer.hpp"
 #include "detail/recording/system_writer.hpp"
+#include "detail/recording/task_writer.hpp"
 #include "detail/recording/value_writer.hpp"
 #include "names.hpp"
 #include "storage.hpp"
@@ -31,8 +32,13 @@ struct tracer_access {
 };
 }  // namespace detail
 
+// The task id of an interrupt handler. Its time is kept apart from the code that it interrupts.
+constexpr uint16_t interrupt_task(uint32_t number) noexcept {
+  return static_cast<uint16_t>(detail::first_interrupt_task | number);
+}
+
 template <class Config>
-class tracer {
+class FLATRING_DETAIL_SWITCHED tracer {
   using recorder_type = detail::recorder_for<Config>;
   using sizes = detail::layout<Config>;
 
@@ -130,7 +136,52 @@ class tracer {
   }
 
   // The task of later events: below 32768, or interrupt_task(). Returns the one before, at first 0.
-  uint16_t set_task(uint16_t task) noexcept { return detail::record_task(recorder_, task, 0); }
+  // Called at each switch of a scheduler, it lets the host work out how long each task really ran.
+  FLATRING_DETAIL_INLINE uint16_t set_task(uint16_t task) noexcept {
+    return detail::record_task(recorder_, task);
+  }
+
+  // Scheduler hooks. Tasks are numbers below 32768.
+
+  // FLATRING_INTERRUPT as two calls. A leave is ignored unless that number has entered. A handler
+  // that never leaves is dropped, and counted as misuse, when its number enters again.
+  FLATRING_DETAIL_INLINE status enter_interrupt(event_name name, uint32_t number) noexcept {
+    static_assert(Config::max_nested_interrupts != 0,
+                  "flatring: set max_nested_interrupts to use enter_interrupt()");
+    return detail::enter_by_hook(recorder_, ref(name), interrupt_task(number));
+  }
+  FLATRING_DETAIL_INLINE status leave_interrupt(uint32_t number) noexcept {
+    static_assert(Config::max_nested_interrupts != 0,
+                  "flatring: set max_nested_interrupts to use leave_interrupt()");
+    return detail::leave_by_hook(recorder_, interrupt_task(number));
+  }
+
+  // A number that was used before stands for a new task from here on.
+  FLATRING_DETAIL_INLINE status task_created(uint16_t task, event_name name,
+                                             int32_t priority = 0) noexcept {
+    return detail::record_lasting_state(recorder_, task, task_change::created, ref(name), priority);
+  }
+  FLATRING_DETAIL_INLINE status task_is_idle(uint16_t task) noexcept {
+    return detail::record_lasting_state(recorder_, task, task_change::idle, detail::no_name, 0);
+  }
+  FLATRING_DETAIL_INLINE status task_ended(uint16_t task) noexcept {
+    return detail::record_task_state(recorder_, task, task_change::ended);
+  }
+  FLATRING_DETAIL_INLINE status task_ready(uint16_t task) noexcept {
+    return detail::record_task_state(recorder_, task, task_change::ready);
+  }
+
+  // The task is about to wait: for an object and the task that holds it, or without one for a time.
+  FLATRING_DETAIL_INLINE status task_blocked(uint16_t task, event_name object = {},
+                                             int32_t holder = -1) noexcept {
+    return detail::record_task_state(recorder_, task, task_change::blocked, ref(object), holder);
+  }
+
+  // The bytes of its stack that the task has never used.
+  FLATRING_DETAIL_INLINE status log_stack_headroom(uint16_t task, uint32_t bytes) noexcept {
+    const auto kept = static_cast<int32_t>(detail::smaller<uint32_t>(bytes, INT32_MAX));
+    return detail::record_task_state(recorder_, task, task_change::stack, detail::no_name, kept);
+  }
 
   // Spans
 
@@ -250,7 +301,13 @@ class tracer {
     return describe(subject::process, id, name);
   }
   status describe_task(uint32_t task, event_name name) noexcept {
-    return describe(subject::thread, task, name);
+    static_assert(Config::max_descriptions != 0,
+                  "flatring: set max_descriptions to use describe_*()");
+    const detail::name_ref stored = ref(name);
+    if (detail::describe_task(recorder_, task, stored, subject::thread)) {
+      return detail::with_name(status::ok, stored);
+    }
+    return recorder_.state() == nullptr ? status::not_attached : status::name_table_full;
   }
   status describe_agent(uint32_t id, event_name name, agent_kind kind) noexcept {
     return describe(subject::agent, id, name, static_cast<uint32_t>(kind));
@@ -284,6 +341,14 @@ class tracer {
   // Stops recording, and copies literal names into the catalog, so that a RAM image needs no
   // ELF. Safe in a fault handler. Returns name_table_full where some did not fit.
   status freeze() noexcept { return detail::freeze(recorder_); }
+
+  // The same, after log_fault(). Returns the first status that is not ok.
+  status freeze(const fault& what) noexcept {
+    const status logged = log_fault(what);
+    const status kept = freeze();
+    return logged != status::ok ? logged : kept;
+  }
+  status log_fault(const fault& what) noexcept { return detail::record_fault(recorder_, what); }
 
   // Records again after freeze() or a trigger.
   void resume() noexcept { detail::resume(recorder_); }
@@ -322,6 +387,7 @@ class tracer {
  private:
   friend struct detail::tracer_access;
   using subject = detail::subject;
+  using task_change = detail::task_change;
 
   FLATRING_DETAIL_INLINE detail::name_ref ref(event_name name) noexcept {
     return detail::resolve(recorder_, name);
@@ -347,10 +413,5 @@ class tracer {
 
   recorder_type recorder_;
 };
-
-// The task id of an interrupt handler. Its time is kept apart from the code that it interrupts.
-constexpr uint16_t interrupt_task(uint32_t number) noexcept {
-  return static_cast<uint16_t>(detail::first_interrupt_task | number);
-}
 
 }  // namespace flatring

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Builds the firmware of device/ for the Cortex-M4, and counts its instructions and bytes."""
+"""Builds the firmware of device/, and counts its instructions and bytes."""
 
 from __future__ import annotations
 
@@ -16,18 +16,26 @@ from emulation import ROOT, call
 TARGET = "cortex-m4"
 SOURCES = Path(__file__).resolve().parent / "device"
 BOARDS = ROOT / "examples" / "boards"
-BOARD_SOURCES = (
-    "output",
-    "bare_metal",
-    "semihosting",
-    "cortex_m",
-    "mps",
-    "memory_functions",
-    "run_program",
-)
+BOARD_SOURCES = ("output", "bare_metal", "semihosting", "memory_functions", "run_program")
 
-COMMON_FLAGS = ["-ffunction-sections", "-fdata-sections", "-Wall", "-Wextra", "-DBOARD_MPS2_AN386"]
-COMMON_FLAGS += [f"-I{folder}" for folder in (ROOT / "include", BOARDS, BOARDS / "mps2_an386")]
+# The target whose board runs each core's code, and flags. QEMU's only Cortex-M0 board has too
+# little RAM, and the Cortex-M4 runs the same instructions.
+CORES = {
+    "m0plus": (TARGET, ["-mcpu=cortex-m0plus"]),
+    "m4": (TARGET, []),
+    "m55": ("cortex-m55", []),
+    "rv32": ("rv32", []),
+}
+
+COMMON_FLAGS = ["-ffunction-sections", "-fdata-sections", "-Wall", "-Wextra"]
+COMMON_FLAGS += [f"-I{ROOT / 'include'}", f"-I{BOARDS}"]
+# Clang's own uint32_t is not GCC's, and would change the symbols of the board's functions.
+CLANG_FLAGS = [
+    "-ffreestanding",
+    "-fbuiltin",
+    "-U__UINT32_TYPE__",
+    "-D__UINT32_TYPE__=unsigned long",
+]
 CPP_FLAGS = ["-std=c++17", "-fno-exceptions", "-fno-rtti"]
 
 
@@ -52,38 +60,77 @@ def expect(condition: bool, what: str) -> None:
         raise emulation.Failure(f"the benchmark did not do its work: expected {what}")
 
 
-def compile_source(source: Path, output: Path, flags: Sequence[str]) -> Path:
+@dataclass(frozen=True)
+class Toolchain:
+    core: str = "m4"
+    compiler: str = "gcc"  # or "clang"; GCC always builds the board and links
+
+    @property
+    def target(self) -> str:
+        return CORES[self.core][0]
+
+    @property
+    def board(self) -> str:
+        return emulation.cross_setting(self.target, "properties", "board")[0]
+
+    def command(self) -> list[str]:
+        gcc, *processor = [*emulation.compiler(self.target), *CORES[self.core][1]]
+        board = [f"-DBOARD_{self.board.upper()}", f"-I{BOARDS / self.board}"]
+        if self.compiler == "gcc":
+            return [gcc, *processor, *board]
+        triple = f"--target={'riscv32' if self.core == 'rv32' else 'arm-none-eabi'}"
+        processor = [flag for flag in processor if not flag.startswith("-misa-spec")]
+        return ["clang++", triple, *processor, *board, *CLANG_FLAGS]
+
+
+M4_GCC = Toolchain()
+
+
+def compile_source(
+    source: Path, output: Path, flags: Sequence[str], toolchain: Toolchain = M4_GCC
+) -> Path:
     language = ["-x", "c", "-std=c99"] if source.suffix == ".c" else CPP_FLAGS
-    call(
-        [*emulation.compiler(TARGET), *language, *COMMON_FLAGS, *flags, "-c", source, "-o", output]
-    )
+    call([*toolchain.command(), *language, *COMMON_FLAGS, *flags, "-c", source, "-o", output])
     return output
 
 
-def board_objects(context: Context) -> list[Path]:
-    objects = [context.work / f"board_{name}.o" for name in BOARD_SOURCES]
-    for name, output in zip(BOARD_SOURCES, objects):
-        if not output.exists():
-            compile_source(BOARDS / "common" / f"{name}.cpp", output, ["-Os", "-fno-builtin"])
+def board_objects(context: Context, toolchain: Toolchain = M4_GCC) -> list[Path]:
+    own = ["riscv_virt/devices"] if toolchain.core == "rv32" else ["common/cortex_m", "common/mps"]
+    objects = []
+    for name in [*(f"common/{name}" for name in BOARD_SOURCES), *own]:
+        objects.append(context.work / f"board_{toolchain.core}_{Path(name).name}.o")
+        if not objects[-1].exists():
+            flags = ["-Os", "-fno-builtin"]
+            compile_source(BOARDS / f"{name}.cpp", objects[-1], flags, Toolchain(toolchain.core))
     return objects
 
 
-def build(context: Context, name: str, sources: Sequence[str | Path], *flags: str) -> Path:
+def build(
+    context: Context,
+    name: str,
+    sources: Sequence[str | Path],
+    *flags: str,
+    toolchain: Toolchain = M4_GCC,
+) -> Path:
     """Links sources of device/ (C or C++) with the board, at -O2 unless told, with no LTO."""
     objects = [
-        compile_source(SOURCES / source, context.work / f"{name}_{index}.o", ["-O2", *flags])
+        compile_source(
+            SOURCES / source, context.work / f"{name}_{index}.o", ["-O2", *flags], toolchain
+        )
         for index, source in enumerate(sources)
     ]
-    scripts = [f"-T{BOARDS / 'mps2_an386/memory.ld'}", f"-T{BOARDS / 'common/sections.ld'}"]
+    scripts = [f"-T{BOARDS / toolchain.board / 'memory.ld'}", f"-T{BOARDS / 'common/sections.ld'}"]
     elf = context.work / f"{name}.elf"
     link = ["-nostdlib", "-Wl,--gc-sections", "-Wl,--build-id", *scripts, "-o", str(elf)]
-    call([*emulation.compiler(TARGET), *link, *objects, *board_objects(context), "-lc", "-lgcc"])
+    libraries = ["-lgcc"] if toolchain.core == "rv32" else ["-lc", "-lgcc"]
+    linker = Toolchain(toolchain.core).command()
+    call([*linker, *link, *objects, *board_objects(context, toolchain), *libraries])
     return elf
 
 
-def run(context: Context, elf: Path) -> dict[str, float]:
+def run(context: Context, elf: Path, toolchain: Toolchain = M4_GCC) -> dict[str, float]:
     """Runs in context.work. Returns what the firmware gave to bench::report()."""
-    console = emulation.Firmware(TARGET, elf).run(context.work, shift=0)
+    console = emulation.Firmware(toolchain.target, elf).run(context.work, shift=0)
     rows = re.findall(r"^(\w+) (\d+)/(\d+)$", console, re.MULTILINE)
     return {key: round(int(total) / int(count), 2) for key, total, count in rows}
 

@@ -47,7 +47,8 @@ inline constexpr size_t adapter_bytes = enabled
 }
 
 template <class Config = executorch_config, size_t OwnBytes = detail::adapter_bytes<Config>>
-class executorch_tracer final : public detail::executorch_recording<Config> {
+class FLATRING_DETAIL_SWITCHED executorch_tracer final
+    : public detail::executorch_recording<Config> {
   using dump = ::executorch::etdump::ETDumpResult;
 
  public:

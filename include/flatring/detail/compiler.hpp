@@ -24,6 +24,14 @@
 #define FLATRING_DETAIL_OUTLINE FLATRING_DETAIL_INLINE
 #endif
 
+// For each class and function whose code depends on FLATRING_ENABLED. With tracing off they get
+// other symbols, so the linker never gives one file the code of a file with the other setting.
+#if FLATRING_ENABLED
+#define FLATRING_DETAIL_SWITCHED
+#else
+#define FLATRING_DETAIL_SWITCHED __attribute__((abi_tag("tracing_off")))
+#endif
+
 // For the hot path: inlined for speed, but shared when the build optimises for size.
 #ifdef __OPTIMIZE_SIZE__
 #define FLATRING_DETAIL_HOT FLATRING_DETAIL_OUTLINE
@@ -42,5 +50,12 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "flatring: build for li
 namespace flatring::detail {
 
 inline constexpr bool enabled = FLATRING_ENABLED != 0;
+
+// True where FLATRING_DETAIL_HOT functions are out of line.
+#ifdef __OPTIMIZE_SIZE__
+constexpr bool for_size = true;
+#else
+constexpr bool for_size = false;
+#endif
 
 }  // namespace flatring::detail

@@ -27,16 +27,18 @@ constexpr uint32_t entry_bytes(uint32_t payload_bytes) noexcept {
 
 // What `id`, `owner` and the two numbers of a description mean; unlisted ones are 0.
 enum class subject : uint32_t {
-  node = 1,         // id
-  process = 2,      // id
-  thread = 3,       // id: the task
-  agent = 4,        // id; owner: its agent_kind; first: 1 for an own clock; second: that rate
-  queue = 5,        // id; owner: the agent
-  stream = 6,       // id
-  code_object = 7,  // id; owner: the agent; first: address; second: size
-  kernel = 8,       // known by name; owner: the code object; first: address
-  counter = 9,      // known by name; owner: the agent; has a unit
-  track = 10,       // known by name; owner: the task
+  node = 1,           // id
+  process = 2,        // id
+  thread = 3,         // id: the task; first, second: the next event's number and the time
+  agent = 4,          // id; owner: its agent_kind; first: 1 for an own clock; second: that rate
+  queue = 5,          // id; owner: the agent
+  stream = 6,         // id
+  code_object = 7,    // id; owner: the agent; first: address; second: size
+  kernel = 8,         // known by name; owner: the code object; first: address
+  counter = 9,        // known by name; owner: the agent; has a unit
+  track = 10,         // known by name; owner: the task
+  created_task = 11,  // as `thread`; owner: its priority
+  idle_task = 12,     // as `thread`, without a name
 };
 
 // Only word-aligned in the catalog: copy it out.

@@ -116,6 +116,8 @@ struct FLATRING_DETAIL_MAY_ALIAS context_record {
   uint32_t reserved;
 };
 
+inline constexpr uint32_t context_head = make_head(record_kind::context, 0, sizeof(context_record));
+
 // States the whole time after a silence so long that a 32-bit stamp would be ambiguous.
 struct FLATRING_DETAIL_MAY_ALIAS time_record {
   uint32_t head;

@@ -31,9 +31,11 @@ struct FLATRING_DETAIL_MAY_ALIAS task_switch_record {
 struct FLATRING_DETAIL_MAY_ALIAS task_state_record {
   uint32_t head;
   name_ref name;    // of a created task, or of the object that blocks it
-  uint32_t change;  // a task_change in the low byte; above it a priority, a holder or bytes, signed
+  uint32_t change;  // a task_change in bits 0-6; from bit 8 a priority, a holder or bytes, signed
   uint32_t stamp;
 };
+// A bit beside the task_change: the catalog has a description that says the same.
+inline constexpr uint32_t task_is_described = 0x80;
 inline constexpr uint32_t task_value_shift = 8;
 inline constexpr int32_t max_task_value = (int32_t{1} << 23) - 1;
 

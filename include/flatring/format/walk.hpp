@@ -8,6 +8,7 @@
 #include "catalog.hpp"
 #include "records.hpp"
 #include "system_records.hpp"
+#include "task_records.hpp"
 
 namespace flatring::detail {
 
@@ -35,6 +36,10 @@ constexpr uint64_t page_time(uint64_t stated, uint64_t last_time) noexcept {
   return stated >= last_time ? stated : extend_time(last_time, static_cast<uint32_t>(stated));
 }
 
+constexpr bool begins_run(uint32_t head) noexcept {
+  return kind_of(head) == record_kind::timed_run || kind_of(head) == record_kind::run;
+}
+
 // Applies a record to `context`, which starts as its page's header. Afterwards context.time is the
 // record's own, if it has a stamp. `stamp_mask` is all ones where stamps count down, else 0.
 FLATRING_DETAIL_INLINE void follow_record(page_header& context, const slot* record,
@@ -42,17 +47,26 @@ FLATRING_DETAIL_INLINE void follow_record(page_header& context, const slot* reco
   const uint32_t head = record->words[0];
   if (is_short(head) || (head & head_stamped) != 0) {
     context.time = extend_time(context.time, record->words[3] ^ stamp_mask);
-  } else if (kind_of(head) == record_kind::run) {
-    const auto& run = *at_offset<run_record>(record);
+  }
+  if (is_short(head)) return;
+  const record_kind kind = kind_of(head);
+  if (begins_run(head)) {
+    const auto& run = *at_offset<timed_run_record>(record);
     context.run = run.run;
     context.run_name = run.name;
-    context.bundled_input = run.bundled_input;
-  } else if (kind_of(head) == record_kind::context) {
+    context.bundled_input = kind == record_kind::run ? at_offset<run_record>(record)->bundled_input
+                            : slots_of(head) > 1     ? run.bundled_input
+                                                     : static_cast<int32_t>(extra_of(head)) - 1;
+  } else if (kind == record_kind::context) {
     const auto& change = *at_offset<context_record>(record);
     context.chain = static_cast<int16_t>(change.chain);
     context.task = static_cast<uint16_t>(change.task);
-  } else if (kind_of(head) == record_kind::time) {
+  } else if (kind == record_kind::time) {
     context.time = page_time(at_offset<time_record>(record)->time, context.time);
+  } else if (kind == record_kind::interrupt_return) {
+    context.task = static_cast<uint16_t>(extra_of(head));
+  } else if (kind == record_kind::task_switch && (extra_of(head) & switch_in_handler) == 0) {
+    context.task = static_cast<uint16_t>(at_offset<task_switch_record>(record)->to);
   }
 }
 
@@ -63,7 +77,8 @@ void for_each_name_behind_head(const slot* record, uint32_t slots, Visit& visit)
   uint32_t first_named_value = slots;
   bool second_word_is_name = true;
   switch (kind_of(record->words[0])) {
-    case record_kind::run: return visit(record->words[2]);
+    case record_kind::run:
+    case record_kind::timed_run: return visit(record->words[2]);
     case record_kind::value:
       if ((extra & value_named_delegate) != 0) visit(record->words[2]);
       return;
@@ -81,6 +96,10 @@ void for_each_name_behind_head(const slot* record, uint32_t slots, Visit& visit)
     case record_kind::allocation:
     case record_kind::long_span:
     case record_kind::instant:
+    case record_kind::interrupt:
+    case record_kind::interrupt_return:
+    case record_kind::task_state:
+    case record_kind::fault:
     case record_kind::copy:
     case record_kind::memory: break;
     default: return;

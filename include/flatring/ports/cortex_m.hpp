@@ -64,18 +64,31 @@ struct systick_clock {
   static uint32_t now() noexcept { return Registers::read(0xE000E018); }  // SYST_CVR
 
   [[nodiscard]] static bool start() noexcept {
-    constexpr uintptr_t control = 0xE000E010;  // SYST_CSR
-    constexpr uintptr_t reload = 0xE000E014;   // SYST_RVR
-    constexpr uint32_t enable = 1;
-    constexpr uint32_t processor_clock = 4;
-    constexpr uint32_t full_period = 0xFFFFFF;
     if ((Registers::read(control) & enable) == 0) {
       Registers::write(reload, full_period);
       Registers::write(0xE000E018, 0);
       set_register_bits<Registers>(control, enable | processor_clock);
     }
+    started_as = static_cast<uint8_t>(Registers::read(control) & (enable | processor_clock));
     return Registers::read(reload) == full_period && clock_advances<systick_clock>();
   }
+
+  // True if the timer is off, or has another period or source than start() left it with. Reading
+  // the control register clears COUNTFLAG, so that is left alone once an RTOS has set its period.
+  static bool clock_is_taken() noexcept {
+    if (Registers::read(reload) != full_period) return true;
+    const uint32_t bits = Registers::read(control) & (enable | processor_clock);
+    return started_as != 0 ? bits != started_as : (bits & enable) == 0;
+  }
+
+ private:
+  static constexpr uintptr_t control = 0xE000E010;  // SYST_CSR
+  static constexpr uintptr_t reload = 0xE000E014;   // SYST_RVR
+  static constexpr uint32_t enable = 1;
+  static constexpr uint32_t processor_clock = 4;
+  static constexpr uint32_t full_period = 0xFFFFFF;
+
+  static inline uint8_t started_as = 0;  // stays 0 where the firmware sets the timer up itself
 };
 
 template <class Registers>
@@ -130,7 +143,8 @@ struct cortex_m_lock {
 struct cortex_m_dwt : cortex_m_lock, detail::dwt_clock<detail::mapped_registers> {};
 
 // Core cycles, 24 bits. Any Cortex-M whose SysTick is free: start() leaves alone, and returns
-// false for, a SysTick that an RTOS or a HAL runs with a shorter period.
+// false for, a SysTick that an RTOS or a HAL runs with a shorter period. If one takes it over
+// later, the trace gets the status `clock_taken`.
 struct cortex_m_systick : cortex_m_lock, detail::systick_clock<detail::mapped_registers> {};
 
 // Core cycles, 32 bits. Armv8.1-M: Cortex-M52, M55 and M85.

@@ -11,7 +11,8 @@ namespace flatring {
 // The bytes to send, which the host reads as a RAM image; none after a power-on. Call it with the
 // arguments of attach(), and before that, since attach() starts an empty trace.
 // Only the header is read. No address in the trace is followed: it may be another build's.
-inline bytes_view surviving_trace(const void* memory, size_t size) noexcept {
+FLATRING_DETAIL_SWITCHED inline bytes_view surviving_trace(const void* memory,
+                                                           size_t size) noexcept {
   const size_t skip = (0 - detail::address_of(memory)) % alignof(detail::image_header);
   if (!detail::enabled || memory == nullptr || size < skip + sizeof(detail::image_header))
     return {};

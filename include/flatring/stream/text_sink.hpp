@@ -13,7 +13,7 @@ namespace flatring {
 
 // For a console that takes every line, and waits if it must.
 // Cost: 112 bytes, and 108 of stack for a line.
-class text_sink {
+class FLATRING_DETAIL_SWITCHED text_sink {
   using goal = detail::line_encoder::goal;
 
  public:
@@ -51,7 +51,7 @@ class text_sink {
 
 // For a stream on a console that does not wait, such as RTT. A line that finds no room stays here,
 // and holds the stream back, where text_sink would lose it. Cost: 228 bytes.
-class nonblocking_text_sink {
+class FLATRING_DETAIL_SWITCHED nonblocking_text_sink {
   using goal = detail::line_encoder::goal;
 
  public:

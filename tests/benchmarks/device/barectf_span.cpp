@@ -13,7 +13,9 @@ alignas(8) uint8_t packets[packet_count][packet_bytes];
 uint32_t packets_closed;
 barectf_default_ctx context;
 
-uint32_t read_clock(void* /*data*/) { return ~board::port::now(); }
+uint32_t read_clock(void* /*data*/) {
+  return flatring::detail::counts_down_of<board::port> ? ~board::port::now() : board::port::now();
+}
 int is_full(void* /*data*/) { return 0; }
 void open_packet(void* /*data*/) { barectf_default_open_packet(&context); }
 void close_packet(void* /*data*/) {

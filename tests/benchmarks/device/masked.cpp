@@ -7,6 +7,10 @@
 namespace {
 
 struct config : bench::config {
+#ifdef SYSTICK
+  using port = flatring::ports::cortex_m_systick;
+#endif
+  static constexpr size_t max_nested_interrupts = 1;
   static constexpr size_t event_bytes = 4096;
   static constexpr size_t tensor_bytes = 12288;
   static constexpr size_t max_descriptions = 1;
@@ -33,6 +37,12 @@ void log_everything(const flatring::allocator& arena) {
                                           {name, 5}, {name, 6}, {name, 7}};
   trace.log_dispatch({name, 1, 0, 0, {1, 1, 1}, {1, 1, 1}, arguments}, 0, 1);
   { FLATRING_INTERRUPT(trace, "timer", 15); }
+  trace.set_task(1);
+  trace.enter_interrupt(name, 16);
+  trace.set_task(2);
+  trace.log_dispatch({name, 1, 0, 0, {1, 1, 1}, {1, 1, 1}, arguments}, 0, 1);
+  trace.set_task(0);
+  trace.leave_interrupt(16);
   trace.log_sleep(1);
   trace.sync_cores(1);
   trace.tick();
@@ -51,6 +61,9 @@ void move_to(uint32_t slots) {
 }  // namespace
 
 int main() {
+#ifdef SYSTICK
+  if (!config::port::start()) return 1;
+#endif
   trace.attach(memory, board::clock_hz);
   trace.describe_agent(1, "npu", flatring::agent_kind::npu);
   fill(300);

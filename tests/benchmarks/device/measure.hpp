@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// Counts instructions on QEMU's mps2-an386 under -icount shift=0, where the board's timer ticks
-// once in 40 of them.
+// Counts instructions by the board's timer, under QEMU with -icount shift=0: each takes 1 ns.
 #pragma once
 
 #include <flatring/flatring.hpp>
@@ -36,7 +35,10 @@ __attribute__((noinline)) uint32_t instructions(uint32_t count, Work work) {
     work(index);
     __asm__ volatile("" : "+r"(index) : : "memory");  // neither unrolled nor merged
   }
-  return (start - board::port::now()) * 40;
+  const uint32_t end = board::port::now();
+  const uint32_t ticks = flatring::detail::counts_down_of<board::port> ? start - end : end - start;
+  constexpr uint32_t quarter_ns_a_tick = 4'000'000'000 / board::clock_hz;
+  return ticks * quarter_ns_a_tick / 4;
 }
 
 // Reports the mean cost of `work` over that of `baseline`, after one round that wraps the ring.
@@ -49,6 +51,20 @@ void report_mean(const char* key, Work work, Baseline baseline) {
 template <class Work>
 void report_mean(const char* key, Work work) {
   report_mean(key, work, [](int32_t) {});
+}
+
+// Paints the stack, and sees how much of the paint work() leaves. Arm only.
+template <class Work>
+__attribute__((noinline)) uint32_t stack_bytes(Work work) {
+  constexpr uint32_t paint = 0xC0FFEE11;
+  constexpr uint32_t words = 1024;
+  volatile uint32_t* top = nullptr;
+  __asm__ volatile("mov %0, sp" : "=r"(top));
+  volatile uint32_t* word = top - words;
+  for (uint32_t index = 0; index != words; ++index) word[index] = paint;
+  work();
+  while (*word == paint) ++word;
+  return 4 * static_cast<uint32_t>(top - word);
 }
 
 // Writes a tracer's memory to a file, for the benchmark to check.

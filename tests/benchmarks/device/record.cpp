@@ -9,11 +9,19 @@ struct config : bench::config {
   static constexpr size_t tensor_bytes = 8192;
 };
 
+struct open_config : bench::config {
+  static constexpr size_t max_open_spans = 8;
+};
+
 }  // namespace
 
 flatring::storage<config> memory;
 flatring::tracer<config> trace;
+flatring::storage<open_config> open_memory;
+flatring::tracer<open_config> open_trace;
 flatring::allocator arena;
+alignas(4) char long_name[] = "_native_call_quantized_conv2d.out";  // 32 letters after the first
+alignas(4) char aligned_name[] = "native_call_quantized_conv2d.out";
 alignas(4) int8_t activations[1024];
 
 __attribute__((noipa)) void traced_function(int32_t id) { FLATRING_SPAN(trace, "conv2d", id); }
@@ -44,6 +52,16 @@ int main() {
   });
   measure("copied_name_span_insns",
           [](int32_t id) { trace.end_span(trace.begin_span("conv2d", id)); });
+  measure("long_name_span_insns",
+          [](int32_t id) { trace.end_span(trace.begin_span(aligned_name, id)); });
+  measure("unaligned_name_span_insns",
+          [](int32_t id) { trace.end_span(trace.begin_span(long_name + 1, id)); });
   measure("interrupt_span_insns", [](int32_t) { FLATRING_INTERRUPT(trace, "timer", 15); });
+
+  open_trace.attach(open_memory, board::clock_hz);
+  bench::report_mean("open_span_insns",
+                     [](int32_t id) { FLATRING_SPAN(open_trace, "conv2d", id); });
+  open_trace.freeze();
+  bench::save("open_span_insns", open_memory);
   return 0;
 }

@@ -16,6 +16,7 @@ struct config : flatring::default_config {
   static constexpr bool tensor_digests = true;
   static constexpr size_t max_descriptions = 8;
   static constexpr size_t max_open_spans = 5;
+  static constexpr size_t max_nested_interrupts = 2;
   static constexpr size_t max_clock_changes = 3;
   static constexpr size_t max_sync_marks = 3;
   static constexpr bool triggers = true;
@@ -86,6 +87,22 @@ void on_interrupt([[maybe_unused]] uint64_t time) {
   trace.log_dispatch({}, time);
   trace.log_copy({}, time);
   trace.trigger("trigger", 8, 8);
+#endif
+}
+
+void on_schedule([[maybe_unused]] uint16_t task, [[maybe_unused]] const char* name) {
+#ifndef UNTRACED
+  trace.enter_interrupt(FLATRING_NAME("hook"), task);
+  trace.describe_task(task, name);
+  trace.task_created(task, name, task);
+  trace.task_is_idle(task);
+  trace.task_ready(task);
+  trace.set_task(task);
+  trace.task_blocked(task, name, task);
+  trace.log_stack_headroom(task, task);
+  trace.task_ended(task);
+  trace.leave_interrupt(task);
+  trace.freeze({task, task, task});
 #endif
 }
 

@@ -15,16 +15,14 @@ FLATRING_DETAIL_INLINE bool try_end_span(Recorder& recorder, Fetch fetch) noexce
   if constexpr (!enabled || Recorder::config::max_open_spans != 0) {
     return false;
   } else {
-    constexpr bool raw = Recorder::port::raw_stamps;
     const typename Recorder::scoped_lock lock;
-    const uint64_t end = raw ? recorder.stamp() : recorder.read_clock();
-    const tracer_state* const state = recorder.state();
+    uint32_t stamp = 0;
     span_state<typename Recorder::start_time> span;
-    if ((!raw && state == nullptr) || !fetch(span)) return false;
-    // Neither the span nor the silence before it may be long.
-    if (!raw && ((end - span.start) | (end - state->next.time)) >> 31 != 0) return false;
+    if (!recorder.try_stamp(stamp) || !fetch(span) || !recorder.fits_one_slot(span.start)) {
+      return false;
+    }
     return recorder.try_put_short(span.identity, static_cast<uint32_t>(span.instruction),
-                                  static_cast<uint32_t>(span.start), static_cast<uint32_t>(end));
+                                  static_cast<uint32_t>(span.start), stamp);
   }
 }
 

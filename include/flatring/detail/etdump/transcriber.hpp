@@ -99,7 +99,7 @@ class transcriber {
     const uint32_t head = record->words[0];
     const auto write_name = [this](name_ref name) { dump_.name(name); };
     for_each_name_behind_head(record, slots_of(head), write_name);
-    if (kind_of(head) == record_kind::run) {
+    if (begins_run(head)) {
       close_run(dump_, /*needs_a_row=*/false);
       dump_.now.run.began = true;
     }

@@ -71,51 +71,101 @@ void publish_entry(entry_head* entry, entry_kind kind, const char* text = nullpt
   Recorder::port::publish(entry, sizeof *entry);
 }
 
-inline bool entry_holds(const entry_head& entry, const char* text, uint32_t length) noexcept {
+// A name as the catalog holds it: cut to the config's length.
+struct measured_name {
+  uint32_t length;
+  uint32_t hash;
+};
+
+// One pass finds both. The hash leaves out the last few places before `limit`, where a cut may
+// fall.
+FLATRING_DETAIL_INLINE measured_name measure_name(const char* text, uint32_t limit) noexcept {
+  const auto* at = at_offset<uint8_t>(text);
+  const auto* const end = at + (limit - 3) / 8 * 8;
+  uint32_t hash = 0;
+  const auto step = [&]() __attribute__((always_inline)) {
+    const uint32_t letter = *at;
+    if (letter == 0) return false;
+    hash = (hash << 7 | hash >> 25) + letter;
+    ++at;
+    return true;
+  };
+  while (at != end && step() && step() && step() && step() && step() && step() && step() &&
+         step()) {
+  }
+  auto length = static_cast<uint32_t>(at - at_offset<uint8_t>(text));
+  if (at == end) length += bounded_length(text + length, limit - length);
+  if (length != 0) hash += static_cast<uint8_t>(text[length - 1]);
+  hash *= hash_multiplier;
+  return {length, hash ^ hash >> 16};
+}
+
+// The compiler reads this by bytes for a core that has no unaligned loads.
+struct __attribute__((packed)) FLATRING_DETAIL_MAY_ALIAS unaligned_word {
+  uint32_t value;
+};
+
+FLATRING_DETAIL_INLINE bool entry_holds(const entry_head& entry, const char* text,
+                                        uint32_t length) noexcept {
   if (entry.bytes != length + 1) return false;
   const char* const stored = at_offset<char>(&entry + 1);
-  while (length != 0 && stored[length - 1] == text[length - 1]) --length;
-  return length == 0;
+  uint32_t at = 0;
+  for (; at != length / 4 * 4; at += 4) {
+    if (load_word(stored, at) != at_offset<unaligned_word>(text, at)->value) return false;
+  }
+  while (at != length && stored[at] == text[at]) ++at;
+  return at == length;
+}
+
+// At most half of the buckets of the index fill, so each search ends at an empty one.
+template <class Sizes>
+constexpr size_t bucket_at(uint32_t hash) noexcept {
+  return Sizes::index_at + size_t{4} * (hash % Sizes::buckets);
+}
+
+// Copies a name into the catalog, and enters it in the first empty bucket from `hash` on.
+template <class Recorder>
+FLATRING_DETAIL_OUTLINE name_ref add_name(Recorder& recorder, const char* text, uint32_t length,
+                                          uint32_t hash) noexcept {
+  using sizes = typename Recorder::sizes;
+  tracer_state& state = *recorder.state();
+  entry_head* const entry =
+      reserve_entry<Recorder>(state, length + 1, &state.names, Recorder::config::max_names);
+  if (entry == nullptr) {
+    recorder.refuse(status::name_table_full);
+    return refused_name;
+  }
+  publish_entry<Recorder>(entry, entry_kind::name, text, length);
+  if (text[length] != 0) recorder.refuse(status::name_cut);
+  const auto added =
+      static_cast<name_ref>(address_of(entry) - address_of(&state) - sizes::catalog_at + 1);
+  for (;; ++hash) {  // an interrupt may have taken the bucket
+    const typename Recorder::scoped_lock lock;
+    if (load_word_once(&state, bucket_at<sizes>(hash)) != no_name) continue;
+    store_word_once(&state, bucket_at<sizes>(hash), added);
+    return added;
+  }
 }
 
 // Finds `text` in the catalog, or copies it there. Returns refused_name where it does not fit.
 template <class Recorder>
 FLATRING_DETAIL_OUTLINE name_ref intern(Recorder& recorder, const char* text) noexcept {
   using sizes = typename Recorder::sizes;
-  using config = typename Recorder::config;
-  tracer_state* const state = recorder.state();
+  const tracer_state* const state = recorder.state();
   if (state == nullptr) return refused_name;
   if constexpr (sizes::buckets != 0) {
-    const uint32_t length = bounded_length(text, config::max_name_length);
-    uint32_t hash = 2166136261U;  // FNV-1a
-    for (uint32_t index = 0; index != length; ++index) {
-      hash = (hash ^ static_cast<uint8_t>(text[index])) * 16777619U;
-    }
-    hash ^= hash >> 15;
-
-    // At most half of the buckets fill, so each search ends at an empty one.
-    auto* const index = at_offset<uint8_t>(state, sizes::index_at);
-    const auto bucket = [&hash] { return size_t{4} * (hash % sizes::buckets); };
-    auto* const catalog = at_offset<uint8_t>(state, sizes::catalog_at);
-    for (name_ref known; (known = load_word_once(index, bucket())) != no_name; ++hash) {
+    const measured_name name = measure_name(text, Recorder::config::max_name_length);
+    for (uint32_t hash = name.hash;; ++hash) {
+      const name_ref known = load_word_once(state, bucket_at<sizes>(hash));
+      if (known == no_name) return add_name(recorder, text, name.length, hash);
       keep_order();
-      if (entry_holds(*at_offset<entry_head>(catalog, known - 1), text, length)) return known;
+      const auto& entry = *at_offset<entry_head>(state, sizes::catalog_at + known - 1);
+      if (entry_holds(entry, text, name.length)) return known;
     }
-    if (entry_head* entry =
-            reserve_entry<Recorder>(*state, length + 1, &state->names, config::max_names)) {
-      publish_entry<Recorder>(entry, entry_kind::name, text, length);
-      if (text[length] != 0) recorder.refuse(status::name_cut);
-      const auto added = static_cast<name_ref>(at_offset<uint8_t>(entry) - catalog + 1);
-      for (;; ++hash) {  // an interrupt may have taken the bucket
-        const typename Recorder::scoped_lock lock;
-        if (load_word_once(index, bucket()) != no_name) continue;
-        store_word_once(index, bucket(), added);
-        return added;
-      }
-    }
+  } else {
+    recorder.refuse(status::name_table_full);
+    return refused_name;
   }
-  recorder.refuse(status::name_table_full);
-  return refused_name;
 }
 
 // What a record stores for a name. For a literal on a 32-bit target, a link-time constant.

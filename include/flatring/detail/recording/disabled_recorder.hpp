@@ -17,14 +17,13 @@ struct disabled_recorder {
     FLATRING_DETAIL_INLINE scoped_lock() noexcept {}  // NOLINT: keeps "unused variable" quiet
   };
 
-  static inline handler_state handlers;
   static constexpr tracer_state* state() noexcept { return nullptr; }
   static constexpr bool recording() noexcept { return false; }
   static constexpr uint32_t unattached_events() noexcept { return 0; }
   static constexpr uint32_t masked_categories() noexcept { return UINT32_MAX; }
   static constexpr uint64_t now() noexcept { return 0; }
   static constexpr uint64_t read_clock() noexcept { return 0; }
-  static constexpr uint64_t keep_time() noexcept { return 0; }
+  static constexpr void keep_time() noexcept {}
   static constexpr uint32_t span_start() noexcept { return 0; }
   static constexpr bool put(const void*) noexcept { return true; }
   static constexpr bool put_short(uint32_t, uint32_t, uint32_t, uint32_t) noexcept { return true; }

@@ -43,8 +43,20 @@ struct event_pages {
            (state.filling != nullptr ? slots_filled(state) - state.surplus_slots : 0);
   }
 
+  // Counts `clock_taken`, once, if the port says that other code has changed its timer.
+  FLATRING_DETAIL_INLINE static void watch_clock([[maybe_unused]] tracer_state& state) noexcept {
+    if constexpr (watches_clock<typename Config::port>) {
+      uint32_t& count = state.losses[status::clock_taken];
+      if (!Config::port::clock_is_taken() || count != 0 || state.frozen != 0) return;
+      count = 1;
+      port::publish(&count, sizeof count);
+      Config::on_refusal(status::clock_taken);
+    }
+  }
+
   // Ends the page being filled, if there is one. It then never changes.
   FLATRING_DETAIL_INLINE static void seal(tracer_state& state) noexcept {
+    watch_clock(state);
     page_header* const page = state.filling;
     if (page == nullptr) return;
     const uint32_t slots = slots_filled(state);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "../../format/image_checksum.hpp"
+#include "../../system.hpp"
 #include "ledger.hpp"
 
 namespace flatring::detail {
@@ -102,8 +103,20 @@ FLATRING_DETAIL_OUTLINE void resume(Recorder& recorder) noexcept {
     const typename Recorder::scoped_lock lock;
     open_span_record& entry = open_span_at<Recorder>(*recorder.state(), index);
     if (entry.ended_while_frozen != 0) entry.head = 0;
+    entry.ended_while_frozen = 0;
     Recorder::port::publish(&entry, sizeof entry);
   }
+}
+
+template <class Recorder>
+FLATRING_DETAIL_OUTLINE status record_fault(Recorder& recorder, const fault& what) noexcept {
+  fault_record record = {make_head(record_kind::fault, head_event | head_stamped, sizeof record),
+                         no_name,
+                         what.cause,
+                         0,
+                         what.pc,
+                         what.lr};
+  return recorder.append(&record);
 }
 
 // Logs an instant. Only the first trigger sets the window of events that is kept.

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
 // Checks a config, and works out where everything lies in a tracer's memory:
-// header, working state, name index, ledger, catalog, tensor ring, pages.
+// header, working state, hooked handlers, name index, ledger, catalog, tensor ring, pages.
 #pragma once
 
 #include "../../config.hpp"
@@ -27,9 +27,21 @@ struct FLATRING_DETAIL_MAY_ALIAS tracer_state : image_header {
   uint32_t stream_id;   // of the stream that drains this trace, or 0
   uint16_t allocators;  // in this run
   bool triggered;
+  uint8_t next_open_span;  // the entry of the ledger that is likeliest to be free
 };
 static_assert(sizeof(tracer_state) == (sizeof(void*) > 4 ? 336 : 320),
               "a released config's storage must not grow");
+
+// An interrupt handler between its beginning and its end.
+template <class StartTime>
+struct FLATRING_DETAIL_MAY_ALIAS open_handler {
+  StartTime start;
+  write_window* window;  // to go back to
+  name_ref name;
+  uint32_t task;
+  uint32_t outer;   // the task of the handler that it interrupted, or 0
+  uint8_t tracked;  // see track_open_span()
+};
 
 constexpr uint32_t page_bytes_for(size_t event_bytes) noexcept {
   uint32_t page = max_page_bytes;
@@ -52,6 +64,8 @@ struct layout {
   static_assert(Config::max_name_length >= 4 && Config::max_name_length <= 1023,
                 "flatring: keep max_name_length between 4 and 1023");
   static_assert(Config::max_open_spans <= 254, "flatring: lower max_open_spans to 254 or less");
+  static_assert(Config::max_nested_interrupts <= 256,
+                "flatring: lower max_nested_interrupts to 256 or less");
   static_assert(Config::max_clock_changes <= 1024 && Config::max_sync_marks <= 1024,
                 "flatring: lower max_clock_changes and max_sync_marks to 1024 or less");
   static_assert(Config::max_record_bytes >= sizeof(dispatch_record),
@@ -92,7 +106,15 @@ struct layout {
   static constexpr uint32_t tensor_bytes =
       round_up(static_cast<uint32_t>(Config::tensor_bytes), slot_bytes);
 
-  static constexpr uint32_t index_at = sizeof(tracer_state);
+  struct FLATRING_DETAIL_MAY_ALIAS hooked_handlers {
+    open_handler<typename port::start_time>
+        open[Config::max_nested_interrupts != 0 ? Config::max_nested_interrupts : 1];
+    uint32_t depth;
+  };
+
+  static constexpr uint32_t index_at =
+      sizeof(tracer_state) +
+      (Config::max_nested_interrupts != 0 ? round_up(sizeof(hooked_handlers), slot_bytes) : 0);
   static constexpr uint32_t open_spans_at = index_at + buckets * 4;
   static constexpr uint32_t clock_changes_at =
       open_spans_at + static_cast<uint32_t>(Config::max_open_spans) * ledger_entry_bytes;

@@ -29,31 +29,66 @@ FLATRING_DETAIL_INLINE open_span_record& open_span_at(tracer_state& state,
                                       Recorder::sizes::open_spans_at + index * ledger_entry_bytes);
 }
 
+// Locked, and attached. The task that an event would now belong to.
+template <class Recorder>
+FLATRING_DETAIL_INLINE uint32_t current_task(const Recorder& recorder) noexcept {
+  const bool is_unannounced =
+      recorder.handlers.innermost != 0 && recorder.window != &recorder.state()->events.window;
+  return is_unannounced ? recorder.handlers.innermost : recorder.state()->next.task;
+}
+
+// Locked. Fills an entry that is free, and returns its number plus 1.
+template <class Recorder>
+FLATRING_DETAIL_INLINE uint8_t fill_open_span(tracer_state& state, uint32_t index,
+                                              uint32_t identity, int32_t instruction,
+                                              uint32_t flags, uint64_t start,
+                                              uint32_t chain_and_task) noexcept {
+  open_span_record& entry = open_span_at<Recorder>(state, index);
+  entry.identity = identity;
+  entry.instruction = instruction;
+  store_word(&entry, offsetof(open_span_record, chain), chain_and_task);
+  entry.start = start;
+  entry.run = state.next.run;
+  Recorder::port::publish(&entry, sizeof entry);
+  entry.head = make_head(record_kind::open_span, 0, sizeof entry, flags);
+  Recorder::port::publish(&entry, sizeof entry.head);
+  return state.next_open_span = static_cast<uint8_t>(index + 1);
+}
+
 // Returns the entry's number plus 1, or 0 where the span is not tracked.
 // The record at the span's end will have the same `start`, which lets a reader match the two.
 template <class Recorder>
 FLATRING_DETAIL_OUTLINE uint8_t track_open_span(Recorder& recorder, uint32_t identity,
                                                 int32_t instruction, uint32_t flags,
                                                 uint64_t start) noexcept {
-  for (uint32_t index = 0; index != Recorder::config::max_open_spans; ++index) {
-    const typename Recorder::scoped_lock lock;
-    if (!recorder.recording()) return 0;
-    tracer_state& state = *recorder.state();
-    slot* const entry = at_offset<slot>(&open_span_at<Recorder>(state, index));
-    if (entry->words[0] != 0) continue;
-    const open_span_record record = {make_head(record_kind::open_span, 0, sizeof record, flags),
-                                     identity,
-                                     instruction,
-                                     state.next.chain,
-                                     state.next.task,
-                                     start,
-                                     state.next.run,
-                                     0};
-    fill_entry<Recorder>(entry, record);
-    return static_cast<uint8_t>(index + 1);
+  if constexpr (enabled) {
+    for (uint32_t index = 0; index != Recorder::config::max_open_spans; ++index) {
+      const typename Recorder::scoped_lock lock;
+      if (!recorder.recording()) return 0;
+      tracer_state& state = *recorder.state();
+      if (open_span_at<Recorder>(state, index).head != 0) continue;
+      const uint32_t chain = static_cast<uint16_t>(state.next.chain);
+      return fill_open_span<Recorder>(state, index, identity, instruction, flags, start,
+                                      chain | current_task(recorder) << 16);
+    }
+    recorder.refuse(status::open_spans_full);
   }
-  recorder.refuse(status::open_spans_full);
   return 0;
+}
+
+// Locked. The hot path of the same: spans mostly nest, so the entry after the last is free.
+template <class Recorder>
+FLATRING_DETAIL_INLINE uint8_t try_track_open_span(Recorder& recorder, uint32_t identity,
+                                                   int32_t instruction, uint32_t flags,
+                                                   uint64_t start) noexcept {
+  // With a limit, the tracer is recording, and any handler is announced.
+  if (__builtin_expect(recorder.window->limit == nullptr, 0)) return 0;
+  tracer_state& state = recorder.state_of(*recorder.window);
+  const uint32_t index = state.next_open_span;
+  if (__builtin_expect(index >= Recorder::config::max_open_spans, 0)) return 0;
+  if (__builtin_expect(open_span_at<Recorder>(state, index).head != 0, 0)) return 0;
+  return fill_open_span<Recorder>(state, index, identity, instruction, flags, start,
+                                  load_word(&state.next, offsetof(page_header, chain)));
 }
 
 // Clears the entry of a span that has ended. A frozen trace must still show the span as open, so
@@ -65,6 +100,7 @@ FLATRING_DETAIL_OUTLINE void forget_open_span(Recorder& recorder, uint32_t track
   open_span_record& entry = open_span_at<Recorder>(*recorder.state(), tracked - 1);
   if (recorder.recording()) {
     entry.head = 0;
+    recorder.state()->next_open_span = static_cast<uint8_t>(tracked - 1);
   } else {
     entry.ended_while_frozen = 1;
   }

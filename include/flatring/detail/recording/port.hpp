@@ -30,6 +30,11 @@ inline constexpr bool cleans_cache = false;
 template <class Port>
 inline constexpr bool cleans_cache<Port, decltype(Port::clean_cache(nullptr, 0), void())> = true;
 
+template <class Port, class = void>
+inline constexpr bool watches_clock = false;
+template <class Port>
+inline constexpr bool watches_clock<Port, decltype(Port::clock_is_taken(), void())> = true;
+
 template <class Port>
 struct port_traits {
   static_assert(is_port<Port>,

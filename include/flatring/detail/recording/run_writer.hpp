@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// Records the context that events belong to: the run, its allocators, the chain and the task.
+// Records the context that events belong to: the run, its allocators, and the chain.
 #pragma once
 
 #include "../../system.hpp"
@@ -18,8 +18,15 @@ FLATRING_DETAIL_OUTLINE status record_run(Recorder& recorder, name_ref name,
   const typename Recorder::scoped_lock lock;
   tracer_state* const state = recorder.state();
   if (state == nullptr) return recorder.outcome(false);
-  run_record record = {make_head(record_kind::run, 0, sizeof record), state->next.run + 1, name,
-                       bundled_input};
+  const uint32_t extra = static_cast<uint32_t>(bundled_input) + 1;
+  const bool is_small = extra <= UINT16_MAX;
+  timed_run_record record;
+  record.head = is_small ? make_head(record_kind::timed_run, head_stamped, slot_bytes, extra)
+                         : make_head(record_kind::timed_run, head_stamped, sizeof record);
+  record.run = state->next.run + 1;
+  record.name = name;
+  record.bundled_input = bundled_input;
+  zero_words(record.reserved, sizeof record.reserved);
   const bool stored = recorder.put(&record);
   // The run begins even if its record was dropped, since the next page's header states it too.
   state->next.run = record.run;
@@ -32,45 +39,29 @@ FLATRING_DETAIL_OUTLINE status record_run(Recorder& recorder, name_ref name,
 
 // Locked.
 template <class Recorder>
-FLATRING_DETAIL_HOT void change_context(Recorder& recorder, page_header& context, int32_t chain,
-                                        uint16_t task) noexcept {
-  if (chain == context.chain && task == context.task) return;
-  context.chain = static_cast<int16_t>(chain);
-  context.task = task;
-  const context_record record = {make_head(record_kind::context, 0, sizeof record), chain, task, 0};
+FLATRING_DETAIL_INLINE void record_context(Recorder& recorder,
+                                           const page_header& context) noexcept {
+  const context_record record = {context_head, context.chain, context.task, 0};
   recorder.put_state(&record);
 }
 
 template <class Recorder>
 FLATRING_DETAIL_OUTLINE void record_chain(Recorder& recorder, int32_t chain) noexcept {
   const typename Recorder::scoped_lock lock;
-  if (tracer_state* state = recorder.state())
-    change_context(recorder, state->next, chain, state->next.task);
+  tracer_state* const state = recorder.state();
+  if (state == nullptr || chain == state->next.chain) return;
+  state->next.chain = static_cast<int16_t>(chain);
+  record_context(recorder, state->next);
 }
 
-// Changes the task, and returns the one before. `handlers` is 1 on entering a traced interrupt
-// handler, -1 on leaving it, and otherwise 0. A task switch inside a handler takes effect when the
-// outermost handler ends.
-template <class Recorder>
-FLATRING_DETAIL_OUTLINE uint16_t record_task(Recorder& recorder, uint16_t task,
-                                             int handlers) noexcept {
-  const typename Recorder::scoped_lock lock;
-  tracer_state* const state = recorder.state();
-  if (state == nullptr) return 0;
-  uint16_t before = state->next.task;
-  if (recorder.handlers.open == 0) {
-    recorder.handlers.interrupted_task = before;
-    recorder.handlers.open = handlers > 0 ? 1 : 0;
-  } else if (handlers == 0 && task < first_interrupt_task) {
-    before = recorder.handlers.interrupted_task;
-    recorder.handlers.interrupted_task = task;
-    return before;
-  } else {
-    recorder.handlers.open = static_cast<uint8_t>(recorder.handlers.open + handlers);
-    if (recorder.handlers.open == 0) task = recorder.handlers.interrupted_task;
+// Locked. A few task switches do not count, since the code that began the run cannot prevent them.
+FLATRING_DETAIL_INLINE bool has_run_events(const tracer_state& state) noexcept {
+  const slot* at = state.events.window.cursor;
+  if (at == nullptr) return false;  // a reader emptied the ring
+  for (uint32_t left = 4; at != state.run_start; --left) {
+    if (left == 0 || (--at)->words[0] != one_slot_event(record_kind::task_switch)) return true;
   }
-  change_context(recorder, state->next, state->next.chain, task);
-  return before;
+  return false;
 }
 
 template <class Recorder>
@@ -83,9 +74,7 @@ FLATRING_DETAIL_INLINE allocator record_allocator(Recorder& recorder, name_ref n
     result.outcome = recorder.outcome(false);
     return result;
   }
-  const slot* const cursor = state->events.window.cursor;
-  const bool late =
-      cursor != state->run_start && cursor != nullptr;  // null: a reader emptied the ring
+  const bool late = has_run_events(*state);
   if (late) recorder.count_in(state->losses[status::late_allocator], status::late_allocator, 1);
   result.id = ++state->allocators;
   const bool stored = recorder.put_stamped(

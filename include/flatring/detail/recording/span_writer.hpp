@@ -29,20 +29,55 @@ FLATRING_DETAIL_INLINE int32_t chain_or_current(const Recorder& recorder, int32_
   return recorder.state() != nullptr ? recorder.state()->next.chain : 0;
 }
 
+// What a span keeps of the time at which it began.
+template <class Recorder>
+constexpr typename Recorder::start_time start_of(uint64_t time) noexcept {
+  return static_cast<typename Recorder::start_time>(Recorder::port::stamps_count_down ? ~time
+                                                                                      : time);
+}
+
+// The reverse, for a span that is running at `now`.
+template <class Recorder>
+constexpr uint64_t whole_start(typename Recorder::start_time began, uint64_t now) noexcept {
+  using port = typename Recorder::port;
+  const auto count = static_cast<uint32_t>(port::stamps_count_down ? ~began : began);
+  return port::raw_stamps ? short_start(now, count) : began;
+}
+
+template <class Recorder>
+FLATRING_DETAIL_HOT span_state<typename Recorder::start_time> begin_tracked_span(
+    Recorder& recorder, uint32_t identity, int32_t instruction, uint8_t flags) noexcept {
+  const bool valid = flags != is_delegate || identity != bad_number;
+  uint64_t time = 0;
+  uint8_t tracked = 0;
+  {
+    const typename Recorder::scoped_lock lock;
+    time = recorder.read_clock();
+    if (valid) tracked = try_track_open_span(recorder, identity, instruction, flags, time);
+  }
+  if (__builtin_expect(tracked == 0, 0) && valid) {
+    tracked = track_open_span(recorder, identity, instruction, flags, time);
+  }
+  return {start_of<Recorder>(time), identity, instruction, flags, tracked};
+}
+
 template <class Recorder>
 FLATRING_DETAIL_INLINE span_state<typename Recorder::start_time> begin_span(
     Recorder& recorder, uint32_t identity, int32_t instruction, uint8_t flags) noexcept {
-  if constexpr (Recorder::config::max_open_spans != 0) {
-    const uint64_t time = recorder.now();
-    const bool valid = flags != is_delegate || identity != bad_number;
-    const uint8_t tracked =
-        valid ? track_open_span(recorder, identity, instruction, flags, time) : 0;
-    const auto start = static_cast<typename Recorder::start_time>(
-        Recorder::port::stamps_count_down ? ~time : time);
-    return {start, identity, instruction, flags, tracked};
+  if constexpr (enabled && Recorder::config::max_open_spans != 0) {
+    return begin_tracked_span(recorder, identity, instruction, flags);
   } else {
     return {recorder.span_start(), identity, instruction, flags, 0};
   }
+}
+
+// Appends a record that begins as a long_span does. One that ends before it starts is kept as it
+// is, and counted.
+template <class Recorder>
+FLATRING_DETAIL_OUTLINE status append_timed(Recorder& recorder, void* record) noexcept {
+  const status stored = recorder.append(record);
+  const auto& span = *at_offset<long_span>(record);
+  return stored == status::ok && span.end < span.start ? recorder.refuse(status::misuse) : stored;
 }
 
 template <class Recorder>
@@ -71,7 +106,7 @@ FLATRING_DETAIL_OUTLINE status record_with_metadata(Recorder& recorder, const lo
                                (span.head & ~is_delegate) | kept << metadata_shift);
   zero_words(&record.metadata[kept / slot_bytes], slot_bytes);
   copy_bytes(record.metadata, metadata.data, kept);
-  const status stored = recorder.append(&record);
+  const status stored = append_timed(recorder, &record);
   if (stored == status::ok && kept != metadata.size) return recorder.refuse(status::metadata_cut);
   return (span.head & named_delegate) != 0 ? with_name(stored, span.identity) : stored;
 }
@@ -88,7 +123,7 @@ FLATRING_DETAIL_INLINE status record_long_span(Recorder& recorder, uint32_t flag
   const record_kind kind =
       (flags & is_delegate) != 0 ? record_kind::delegate_span : record_kind::long_span;
   span.head = make_head(kind, head_event, sizeof span, flags & ~is_delegate);
-  return with_name(recorder.append(&span), numbered ? no_name : identity);
+  return with_name(append_timed(recorder, &span), numbered ? no_name : identity);
 }
 
 // Records a span that ends now, in two slots or more.
@@ -97,10 +132,8 @@ FLATRING_DETAIL_INLINE status end_long_span(Recorder& recorder, uint32_t flags, 
                                             int32_t instruction,
                                             typename Recorder::start_time began,
                                             bytes_view metadata) noexcept {
-  using port = typename Recorder::port;
   const uint64_t end = recorder.now();
-  const auto reading = static_cast<uint32_t>(port::stamps_count_down ? ~began : began);
-  const uint64_t start = port::raw_stamps ? short_start(end, reading) : began;
+  const uint64_t start = whole_start<Recorder>(began, end);
   return record_long_span(recorder, flags, identity, instruction, current_chain, start, end,
                           metadata);
 }
@@ -113,49 +146,156 @@ FLATRING_DETAIL_OUTLINE status end_rare_span(Recorder& recorder, uint32_t identi
   return end_long_span(recorder, Flags, identity, instruction, began, {});
 }
 
-// Records a span that ends now, and that has a name or a short delegate's first word.
+template <uint32_t Flags>
+constexpr uint32_t first_word_of(uint32_t identity) noexcept {
+  return Flags == 0 ? identity : identity << 2 | short_delegate_form;
+}
+
+// The slow path of end_extended_span().
+template <uint32_t Flags, class Recorder>
+FLATRING_DETAIL_OUTLINE status end_extended_span_in_full(Recorder& recorder, uint32_t identity,
+                                                         uint64_t start,
+                                                         int32_t instruction) noexcept {
+  {
+    const typename Recorder::scoped_lock lock;
+    const uint64_t end = recorder.read_clock();
+    if (high_word(end - start) == 0) {
+      return recorder.outcome(
+          recorder.put_short(first_word_of<Flags>(identity), static_cast<uint32_t>(instruction),
+                             static_cast<uint32_t>(start), static_cast<uint32_t>(end)));
+    }
+  }
+  return end_rare_span<Flags>(recorder, identity, instruction, start);
+}
+
+// For a counter that has not 32 bits. Its spans know their whole start, and may be of any length.
+template <uint32_t Flags, class Recorder>
+FLATRING_DETAIL_HOT status end_extended_span(Recorder& recorder, uint32_t identity, uint64_t start,
+                                             int32_t instruction) noexcept {
+  {
+    const typename Recorder::scoped_lock lock;
+    uint32_t stamp = 0;
+    if (__builtin_expect(recorder.try_stamp(stamp) && recorder.fits_one_slot(start), 1) &&
+        recorder.try_put_short(first_word_of<Flags>(identity), static_cast<uint32_t>(instruction),
+                               static_cast<uint32_t>(start), stamp)) {
+      return status::ok;
+    }
+  }
+  return end_extended_span_in_full<Flags>(recorder, identity, start, instruction);
+}
+
+// Records a span that ends now, and that has a name or a short delegate's number.
 template <uint32_t Flags, class Recorder>
 FLATRING_DETAIL_INLINE status
 end_short_span(Recorder& recorder, const span_state<typename Recorder::start_time>& span) noexcept {
-  const uint32_t first_word = Flags == 0 ? span.identity : span.identity << 2 | short_delegate_form;
   const name_ref name = Flags == 0 ? span.identity : no_name;
-  const auto instruction = static_cast<uint32_t>(span.instruction);
-  const auto start = static_cast<uint32_t>(span.start);
-  if constexpr (Recorder::port::raw_stamps) {
-    return with_name(recorder.outcome(recorder.append_short(first_word, instruction, start)), name);
+  if constexpr (!enabled || Recorder::port::raw_stamps) {
+    const bool stored = recorder.append_short(first_word_of<Flags>(span.identity),
+                                              static_cast<uint32_t>(span.instruction), span.start);
+    return with_name(recorder.outcome(stored), name);
   } else {
-    {
-      const typename Recorder::scoped_lock lock;
-      const uint64_t end = recorder.keep_time();
-      if ((end - span.start) >> 32 == 0) {
-        return with_name(recorder.outcome(recorder.put_short(first_word, instruction, start,
-                                                             static_cast<uint32_t>(end))),
-                         name);
-      }
-    }
-    return end_rare_span<Flags>(recorder, span.identity, span.instruction, span.start);
+    return with_name(
+        end_extended_span<Flags>(recorder, span.identity, span.start, span.instruction), name);
   }
+}
+
+// Records a span that ends now, in the smallest form that holds it.
+template <class Recorder>
+FLATRING_DETAIL_INLINE status record_span(Recorder& recorder,
+                                          const span_state<typename Recorder::start_time>& span,
+                                          bool as_delegate, bytes_view metadata) noexcept {
+  // A span that is all zero has never begun. For a literal name, this test folds away.
+  if (__builtin_expect(span.identity == no_name, 0) && span.start == 0 && span.instruction == 0 &&
+      span.flags == 0 && span.tracked == 0) {
+    return recorder.refuse(status::misuse);
+  }
+  if (as_delegate != ((span.flags & is_delegate) != 0)) {
+    return recorder.refuse(status::wrong_span_kind);
+  }
+  if (!as_delegate) return end_short_span<0>(recorder, span);
+  if (metadata.size != 0 || span.flags != is_delegate) {
+    return end_long_span(recorder, span.flags, span.identity, span.instruction, span.start,
+                         metadata);
+  }
+  if (__builtin_expect(span.identity <= max_short_delegate, 1)) {
+    return end_short_span<is_delegate>(recorder, span);
+  }
+  return end_rare_span<is_delegate>(recorder, span.identity, span.instruction, span.start);
+}
+
+// Locked. False once the span has ended: its entry is then free, or another span's.
+template <class Recorder>
+FLATRING_DETAIL_INLINE bool is_entry_of(const open_span_record& entry, uint32_t identity,
+                                        typename Recorder::start_time began) noexcept {
+  return entry.head != 0 && entry.identity == identity && start_of<Recorder>(entry.start) == began;
+}
+
+// The ledger has the span's whole start, so even a 32-bit counter times it at any length.
+template <class Recorder>
+FLATRING_DETAIL_OUTLINE status
+end_tracked_span(Recorder& recorder, const span_state<typename Recorder::start_time>& span,
+                 bool as_delegate, bytes_view metadata) noexcept {
+  if (span.tracked == 0 || recorder.state() == nullptr) {
+    return record_span(recorder, span, as_delegate, metadata);
+  }
+  const open_span_record& entry = open_span_at<Recorder>(*recorder.state(), span.tracked - 1U);
+  if (!is_entry_of<Recorder>(entry, span.identity, span.start)) {
+    return recorder.refuse(status::misuse);
+  }
+  const uint64_t end = recorder.now();
+  const bool is_long = (end - entry.start) >> 31 != 0;
+  const status result =
+      is_long && as_delegate == ((span.flags & is_delegate) != 0)
+          ? record_long_span(recorder, span.flags, span.identity, span.instruction, current_chain,
+                             entry.start, end, metadata)
+          : record_span(recorder, span, as_delegate, metadata);
+  forget_open_span(recorder, span.tracked);
+  return result;
+}
+
+// The hot path of the same, for a plain span. False, with nothing changed, where it does not serve.
+template <class Recorder>
+FLATRING_DETAIL_HOT bool try_end_tracked_span(
+    Recorder& recorder, const span_state<typename Recorder::start_time>& span) noexcept {
+  const typename Recorder::scoped_lock lock;
+  uint32_t stamp = 0;
+  write_window& window = *recorder.window;
+  if (span.tracked == 0 || !window.has_room(1)) return false;
+  tracer_state& state = recorder.state_of(window);
+  const uint32_t index = span.tracked - 1U;
+  open_span_record& entry = open_span_at<Recorder>(state, index);
+  if (!is_entry_of<Recorder>(entry, span.identity, span.start)) return false;
+  // The last reading is less than half a wrap old. So the span fits one slot if it began less than
+  // half a wrap before that.
+  const uint64_t last = recorder.last_reading();
+  if (high_word(last) != high_word(entry.start) || static_cast<int32_t>(last - entry.start) < 0 ||
+      !recorder.try_stamp(stamp)) {
+    return false;
+  }
+  recorder.fill(window, window.cursor, span.identity, static_cast<uint32_t>(span.instruction),
+                static_cast<uint32_t>(span.start), stamp);
+  entry.head = 0;
+  Recorder::port::publish(&entry, sizeof entry.head);
+  state.next_open_span = static_cast<uint8_t>(index);
+  return true;
 }
 
 template <class Recorder>
 FLATRING_DETAIL_INLINE status end_span(Recorder& recorder,
                                        const span_state<typename Recorder::start_time>& span,
                                        bool as_delegate, bytes_view metadata) noexcept {
-  status result = status::ok;
-  if (as_delegate != ((span.flags & is_delegate) != 0)) {
-    result = recorder.refuse(status::wrong_span_kind);
-  } else if (!as_delegate) {
-    result = end_short_span<0>(recorder, span);
-  } else if (metadata.size != 0 || span.flags != is_delegate) {
-    result =
-        end_long_span(recorder, span.flags, span.identity, span.instruction, span.start, metadata);
-  } else if (__builtin_expect(span.identity <= max_short_delegate, 1)) {
-    result = end_short_span<is_delegate>(recorder, span);
+  if constexpr (enabled && Recorder::config::max_open_spans != 0) {
+    if (!as_delegate && span.flags == 0 &&
+        __builtin_expect(try_end_tracked_span(recorder, span), 1)) {
+      return with_name(status::ok, span.identity);
+    }
+    // Only this copy needs an address, so the span itself can stay in registers.
+    return end_tracked_span(recorder,
+                            {span.start, span.identity, span.instruction, span.flags, span.tracked},
+                            as_delegate, metadata);
   } else {
-    result = end_rare_span<is_delegate>(recorder, span.identity, span.instruction, span.start);
+    return record_span(recorder, span, as_delegate, metadata);
   }
-  if constexpr (Recorder::config::max_open_spans != 0) forget_open_span(recorder, span.tracked);
-  return result;
 }
 
 }  // namespace flatring::detail

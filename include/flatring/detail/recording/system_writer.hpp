@@ -27,7 +27,7 @@ class record_names {
     item.bits = text.is_set() ? (*this)(text) : scalar_access::bits(value);
   }
 
-  status append(void* record) noexcept { return with_name(recorder_.append(record), worst_); }
+  status outcome(status stored) const noexcept { return with_name(stored, worst_); }
 
  private:
   Recorder& recorder_;
@@ -62,7 +62,7 @@ class timed_record {
                  item.value, item.text);
     }
     fixed().span.head = make_head(kind, head_event, sizeof(Fixed) + list.count * slot_bytes, flags);
-    return names.append(slots_);
+    return names.outcome(append_timed(recorder_, slots_));
   }
 
   record_names<Recorder> names;
@@ -135,7 +135,7 @@ FLATRING_DETAIL_OUTLINE status record_counter(Recorder& recorder, event_name cou
   record.time = time != current_time ? time : recorder.now();
   record.track = names(track);
   names.fill(record.sample, counter, value);
-  return names.append(&record);
+  return names.outcome(recorder.append(&record));
 }
 
 template <class Recorder>

@@ -41,12 +41,12 @@ event_decoder::outcome event_decoder::add(event item, byte_view record) {
     case record_kind::copy: return read(sizeof(copy_record), &self::add_copy);
     case record_kind::memory: return read(sizeof(memory_record), &self::add_memory);
     case record_kind::counter: return read(sizeof(counter_record), &self::add_counter);
-    // These are no events; record_reader follows them.
     case record_kind::interrupt:
-    case record_kind::interrupt_return:
-    case record_kind::task_switch:
-    case record_kind::task_state:
-    case record_kind::fault:
+    case record_kind::interrupt_return: return read(slot_bytes, &self::add_interrupt);
+    case record_kind::task_switch: return read(slot_bytes, &self::add_task_switch);
+    case record_kind::task_state: return read(slot_bytes, &self::add_task_state);
+    case record_kind::fault: return read(sizeof(fault_record), &self::add_fault);
+    // These are no events; record_reader follows them.
     case record_kind::timed_run:
     case record_kind::run:
     case record_kind::context:

@@ -6,12 +6,13 @@
 
 #include <array>
 #include <cstdint>
-#include <flatring/format/records.hpp>
+#include <flatring/format/image.hpp>
 #include <functional>
 #include <optional>
 #include <unordered_map>
 
 #include "formats/native/record_names.hpp"
+#include "formats/native/task_numbers.hpp"
 #include "model/trace.hpp"
 
 namespace flatring::host {
@@ -31,7 +32,9 @@ class event_decoder {
   enum class outcome : uint8_t { added, unknown_kind, malformed };
 
   // Also fills target.system from the descriptions.
-  event_decoder(trace& target, record_sources sources, unsigned pointer_bytes);
+  event_decoder(trace& target, record_sources sources, const detail::image_layout& layout);
+
+  task_numbers& tasks() { return tasks_; }
 
   string_id name(detail::name_ref ref) {
     const auto& [cached_ref, id] = recent_[ref * 0x9E3779B1U >> 22];
@@ -43,7 +46,7 @@ class event_decoder {
   size_t unknown_copies() const { return unknown_copies_; }
   bool met_refused_name() const { return names_.contains(detail::refused_name); }
 
-  // `item` has its run, chain and task, and as its times the record's stamp.
+  // `item` has the run, chain and task that the record found, and as its times the record's stamp.
   void add_delegate(event item, delegate_id id, byte_view metadata = {});
   outcome add(event item, byte_view record);
 
@@ -73,11 +76,17 @@ class event_decoder {
   bool add_copy(event item, byte_view record);
   bool add_memory(event item, byte_view record);
   bool add_counter(event item, byte_view record);
+  bool add_interrupt(event item, byte_view record);
+  bool add_task_switch(event item, byte_view record);
+  bool add_task_state(event item, byte_view record);
+  bool add_fault(event item, byte_view record);
 
   trace& target_;
   record_sources sources_;
   std::optional<uint64_t> anchor_;
   unsigned pointer_bytes_;
+  bool stamps_count_down_;
+  task_numbers tasks_;
   std::array<std::pair<detail::name_ref, string_id>, 1024> recent_{};
   std::unordered_map<detail::name_ref, string_id> names_;
   delegate_pool delegates_;

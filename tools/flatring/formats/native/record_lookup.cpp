@@ -22,9 +22,14 @@ uint32_t id_for(std::unordered_map<string_id, uint32_t>& ids, string_id name) {
 
 }  // namespace
 
-event_decoder::event_decoder(trace& target, record_sources sources, unsigned pointer_bytes)
-    : target_(target), sources_(std::move(sources)), pointer_bytes_(pointer_bytes) {
-  if (sources_.firmware != nullptr && pointer_bytes > 4) anchor_ = sources_.firmware->anchor();
+event_decoder::event_decoder(trace& target, record_sources sources,
+                             const detail::image_layout& layout)
+    : target_(target),
+      sources_(std::move(sources)),
+      pointer_bytes_(layout.pointer_bytes),
+      stamps_count_down_((layout.flags & detail::image_layout::stamps_count_down) != 0),
+      tasks_(target) {
+  if (sources_.firmware != nullptr && pointer_bytes_ > 4) anchor_ = sources_.firmware->anchor();
   for (const auto& [offset, item] : sources_.names.descriptions()) describe(item);
 }
 
@@ -91,7 +96,9 @@ void event_decoder::describe(const detail::description& item) {
       system.process_id = item.id;
       system.process_name = text;
       break;
-    case detail::subject::thread: system.threads[item.id] = text; break;
+    case detail::subject::thread:
+    case detail::subject::created_task:
+    case detail::subject::idle_task: tasks_.describe(item, text); break;
     case detail::subject::agent: {
       const bool known_kind = item.owner <= static_cast<uint32_t>(agent_kind::gpu);
       const agent_kind kind = known_kind ? static_cast<agent_kind>(item.owner) : agent_kind::npu;

@@ -49,7 +49,7 @@ record_reader::record_reader(trace& target, const detail::image_header& header,
                              record_sources sources)
     : target_(target),
       header_(header),
-      decoder_(target, checked(target, header, std::move(sources)), header.layout.pointer_bytes),
+      decoder_(target, checked(target, header, std::move(sources)), header.layout),
       next_event_(header.unread_event) {}
 
 void record_reader::add_run() {
@@ -93,6 +93,7 @@ void record_reader::add_page(byte_view page, uint64_t input_offset) {
   context_ = header;
   next_event_ = header.first_event;
   any_page_ = true;
+  decoder_.tasks().begin_page(header);
 
   const uint32_t mask =
       (header_.layout.flags & detail::image_layout::stamps_count_down) != 0 ? UINT32_MAX : 0;
@@ -101,6 +102,7 @@ void record_reader::add_page(byte_view page, uint64_t input_offset) {
     const uint32_t length = detail::record_slots(at, end);
     const size_t offset = static_cast<size_t>(at - slots.data()) * detail::slot_bytes;
     const uint32_t first_word = at->words[0];
+    const uint16_t task = context_.task;  // some records change it
     if (length != 0) detail::follow_record(context_, at, mask);
     if (detail::is_short(first_word)) {
       // Filled in place: to copy an event that was just stored field by field stalls the processor.
@@ -122,7 +124,7 @@ void record_reader::add_page(byte_view page, uint64_t input_offset) {
       }
       ++next_event_;
     } else if (length == 0 ||
-               !add_record(page.subspan(offset, size_t{length} * detail::slot_bytes))) {
+               !add_record(page.subspan(offset, size_t{length} * detail::slot_bytes), task)) {
       return target_.health.damaged.push_back(
           {input_offset + offset, page.size() - offset, "a malformed record"});
     }
@@ -130,7 +132,7 @@ void record_reader::add_page(byte_view page, uint64_t input_offset) {
   }
 }
 
-bool record_reader::add_record(byte_view record) {
+bool record_reader::add_record(byte_view record, uint16_t task) {
   if ((load<uint32_t>(record) & detail::head_event) == 0) {
     if (!first_paged_change_ &&
         detail::kind_of(load<uint32_t>(record)) == record_kind::clock_change) {
@@ -139,7 +141,9 @@ bool record_reader::add_record(byte_view record) {
     add_state(record);
     return true;
   }
-  const event_decoder::outcome result = decoder_.add(blank_event(), record);
+  event item = blank_event();
+  item.task = task;
+  const event_decoder::outcome result = decoder_.add(item, record);
   if (result == event_decoder::outcome::malformed) return false;
   if (result == event_decoder::outcome::unknown_kind) ++unknown_events_;
   ++next_event_;
@@ -149,9 +153,10 @@ bool record_reader::add_record(byte_view record) {
 void record_reader::add_state(byte_view record) {
   const auto head = load<uint32_t>(record);
   const record_kind kind = detail::kind_of(head);
-  if (kind == record_kind::run) {
+  if (detail::begins_run(head)) {
     run_lost_start_ = false;
-    current_run();
+    const uint32_t index = current_run();
+    if (kind == record_kind::timed_run) target_.runs[index].start = context_.time;
   } else if (const uint32_t id = detail::extra_of(head);
              kind == record_kind::allocator && id - 1 < max_allocators) {
     // Allocators alone, added at start-up, do not make a run.
@@ -287,6 +292,7 @@ void record_reader::finish(std::optional<uint32_t> end_event) {
     target_.runs.back().partial = true;
   }
   add_open_spans();
+  decoder_.tasks().finish();
   // The device counts runs from 1, and calls what comes before them run 0.
   if (!target_.runs.empty() && target_.runs.front().number != 0) {
     for (run& item : target_.runs) item.number = static_cast<uint32_t>(item.number - 1);

@@ -46,7 +46,7 @@ class record_reader {
   }
   void add_run();
   void add_gap(uint32_t events, uint64_t until);
-  bool add_record(byte_view record);
+  bool add_record(byte_view record, uint16_t task);
   void add_state(byte_view record);
   void add_open_spans();
   void finish_clock();

@@ -10,7 +10,7 @@
 
 namespace flatring::detail {
 
-class name_cache {
+class FLATRING_DETAIL_SWITCHED name_cache {
  public:
   // Sets `ref`, which is an entry's event_id. get_tracer() is called for each name that is new.
   template <class GetTracer>

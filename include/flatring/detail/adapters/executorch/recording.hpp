@@ -18,7 +18,7 @@ namespace flatring::detail {
 namespace runtime = ::executorch::runtime;
 
 template <class Config>
-class executorch_recording : public runtime::EventTracer {
+class FLATRING_DETAIL_SWITCHED executorch_recording : public runtime::EventTracer {
   using entry = runtime::EventTracerEntry;
   using delegate_number = runtime::DelegateDebugIntId;
   using id_type = runtime::DelegateDebugIdType;
