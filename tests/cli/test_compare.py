@@ -267,3 +267,26 @@ def test_etdumpgen_s_tensors_survive_an_export(flatring, samples, tmp_path):
     dump = samples / "etdump" / "values.etdp"
     flatring("export", dump, "--to", "npy", "-o", tmp_path / "out")
     assert set(results(flatring.json("compare", tmp_path / "out", dump))) == {"identical"}
+
+
+@pytest.mark.parametrize(("score", "code"), [("0.25", 0), ("0.26", 1), ("nan", 1)])
+def test_a_scalar_output_is_judged(compare, score, code):
+    report = compare(
+        [tensor(0, A), "scalar 1 0.25"], [tensor(0, A), f"scalar 1 {score}"], code=code
+    )
+    assert results(report) == ["identical", "diverged" if code else "identical"]
+
+
+def test_where_most_tensors_were_not_judged_it_is_inconclusive(flatring, record):
+    paths = record("reference", [tensor(0, A)]), record("new", [tensor(n, A) for n in range(4)])
+    assert flatring.json("compare", *paths)["outcome"] == "inconclusive"
+    assert "Inconclusive: 3 of 4" in flatring("compare", *paths).stdout
+
+
+def test_the_files_of_a_folder_are_in_the_order_of_their_numbers(flatring, record, tmp_path):
+    (tmp_path / "arrays").mkdir()
+    for layer in range(14):
+        np.save(tmp_path / "arrays" / f"{layer}.npy", A + (layer >= 3))
+    reference = record("reference", [tensor(layer, A) for layer in range(14)])
+    report = flatring.json("compare", reference, tmp_path / "arrays", code=1)
+    assert report["first_divergence"]["instruction"] == 3

@@ -145,3 +145,92 @@ def test_an_empty_capture_does_not_pass(flatring, script):
 def test_a_bad_limit_is_refused(flatring, script, limit):
     capture = script().span("op", 5).save()
     assert "--fail-over" in flatring("diff", capture, capture, "--fail-over", limit, code=2).stderr
+
+
+def gate(flatring, base, new, outcome):
+    """The report, after checking the outcome and the exit codes with and without --strict."""
+    arguments = "diff", base, new, "--fail-over", "5%"
+    report = flatring.json(*arguments, code=int(outcome == "failed"))
+    assert (report["outcome"], report["passed"]) == (outcome, outcome != "failed")
+    text = flatring(*arguments, "--strict", code=int(outcome != "passed")).stdout
+    assert ("Passed" in text) == (outcome == "passed")
+    return report
+
+
+def kinds(report):
+    return [row["kind"] for row in report["culprits"]]
+
+
+def test_interrupts_between_runs_count_only_where_their_load_grew(flatring, script):
+    def idling(interrupts, gap):
+        core = script()
+        for _ in range(6):
+            core.run().span("conv", 700)
+            for _ in range(interrupts):
+                core.wait(gap).interrupt(20)
+        return core.save()
+
+    assert kinds(gate(flatring, idling(4, 5000), idling(40, 500), "failed")) == ["interrupts"]
+    gate(flatring, idling(40, 50_000), idling(80, 50_000), "passed")
+
+
+@pytest.mark.parametrize(
+    ("age", "outcome"), [(250, "passed"), (400, "inconclusive"), (7000, "failed")]
+)
+def test_an_open_span_is_a_hang_once_it_is_far_older_than_any_in_the_base(
+    flatring, script, age, outcome
+):
+    def stopping(ticks):
+        core = script()
+        core.begin("main")
+        for _ in range(5):
+            core.run().span("poll", 300)
+        core.run().begin("poll")
+        return core.wait(ticks).interrupt(1).save()
+
+    gate(flatring, stopping(100), stopping(age), outcome)
+
+
+def test_one_far_slower_run_is_named(flatring, script):
+    new = model(script, slow=lambda run, layer: 4 if (run, layer) == (17, 1) else 1, runs=25)
+    report = gate(flatring, model(script, runs=25), new, "inconclusive")
+    assert any("conv #1" in reason and "run 17" in reason for reason in report["unsettled"])
+
+
+def test_a_kind_of_run_that_comes_or_goes_does_not_pass(flatring, script):
+    def cycles(*names):
+        core = script()
+        for name in names * 4:
+            core.run(name).span(f"{name}_work", 600)
+        return core.save()
+
+    gate(flatring, cycles("infer"), cycles("infer", "report"), "failed")
+    gate(flatring, cycles("infer", "report"), cycles("infer"), "inconclusive")
+
+
+def test_without_runs_added_work_fails_and_more_calls_are_inconclusive(flatring, script):
+    def loop(turns, *names):
+        core = script()
+        for name in names * turns:
+            core.span(name, 200)
+        return core.save()
+
+    base = loop(20, "read", "filter")
+    gate(flatring, base, loop(55, "read", "filter"), "passed")
+    gate(flatring, base, loop(55, "read", "filter", "copy"), "failed")
+    gate(flatring, base, loop(55, "read", "filter", "filter"), "inconclusive")
+
+
+def test_so_many_more_calls_that_no_run_is_whole_fail(flatring, script):
+    def calls(count):
+        core = script(mode="overwrite", ring=2048)
+        for _ in range(6):
+            core.run()
+            for _ in range(count):
+                core.span("tap", 90)
+        return core.save()
+
+    report = flatring.json("diff", calls(25), calls(250), "--fail-over", "5%", code=1)
+    assert report["new_runs"] == 0
+    assert report["culprits"][0]["at_least"]
+    assert flatring.json("diff", calls(250), calls(250))["outcome"] == "inconclusive"

@@ -20,6 +20,7 @@ endforeach
 foreach name : [
   'checksum_test',
   'clock_doubts_test',
+  'diff_trials_test',
   'etdump_writer_test', 'library_test', 'recorded_time_test', 'refusal_test', 'ring_model_test',
   'stream_damage_test',
 ]

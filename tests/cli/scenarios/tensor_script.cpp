@@ -69,6 +69,10 @@ int record(const char* script_path, const char* image_path) {
   for (std::string command; script >> command;) {
     if (command == "run") trace.begin_run("Execute");
     if (command == "tensor") log_tensor(trace, script);
+    if (command == "scalar") {
+      const auto from = flatring::origin(next<int32_t>(script)).program_output();
+      trace.log_value(from, std::stod(next<std::string>(script)));
+    }
     if (command == "span") {
       const std::string name = next_bytes(script);
       trace.end_span(trace.begin_span(name.c_str(), next<int32_t>(script)));

@@ -47,6 +47,7 @@ command summary_command();
 command events_command();
 command export_command();
 command diff_command();
+command check_command();
 command compare_command();
 command query_command();
 command listen_command();

@@ -65,7 +65,11 @@ class diff_call {
     fmt::print("{}",
                json_ ? diff_json(report)
                      : diff_text({base_, changed_}, report, text_page(top_, wants_colour(stdout))));
-    if (!report.passed() || options_.outcome_for(base) != exit_code::done) {
+    if (report.outcome() == gate_outcome::inconclusive && options_.strict) {
+      console.note("flatring: --strict: the outcome is inconclusive");
+      return exit_code::gate_failed;
+    }
+    if (report.outcome() == gate_outcome::failed || options_.outcome_for(base) != exit_code::done) {
       return exit_code::gate_failed;
     }
     return options_.outcome_for(changed);

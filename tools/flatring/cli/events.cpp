@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "cli/capture_options.hpp"
+#include "cli/part_options.hpp"
 #include "reports/events/event_list.hpp"
 
 namespace flatring::host {
@@ -14,11 +15,13 @@ class events_call {
         {"--runs", &list_.runs, "With --json, add a line where each run begins"},
         {"--gaps", &list_.gaps, "With --json, add a line where events are missing"},
     };
+    declare_part(part_, parameters);
     options_.declare(parameters);
   }
 
   exit_code run() {
-    const std::vector<trace> traces = load_captures(captures_, options_, console);
+    std::vector<trace> traces = load_captures(captures_, options_, console);
+    keep_part(traces, part_, console);
     const timeline axis(traces);
     list_events(axis, list_, [](std::string_view line) { fmt::print("{}\n", line); });
     warn_about_health(traces, console);
@@ -29,6 +32,7 @@ class events_call {
  private:
   std::vector<std::string> captures_;
   event_list_options list_;
+  part_options part_;
   capture_options options_;
 };
 

@@ -2,6 +2,7 @@
 #include "formats/registry.hpp"
 
 #include "cli/capture_options.hpp"
+#include "cli/part_options.hpp"
 #include "support/error.hpp"
 
 namespace flatring::host {
@@ -13,21 +14,30 @@ class export_call {
     parameters = {
         {"CAPTURE", &captures_, "Files to read, or - for standard input"},
         {"-o,--output", &output_, "The file to write; a folder for npy", true},
-        {"--to", &format_, fmt::format("{}; by default from the extension", export_format_names())},
+        {"--to", &to_,
+         fmt::format("{}; by default from the extension. Or a time: only up to then",
+                     export_format_names())},
         {"--exact", &exact_, "In an ETDump, keep even what the Inspector cannot open"},
     };
+    declare_part(part_, parameters, false);
     options_.declare(parameters);
   }
 
   exit_code run() {
-    const file_format& format = export_format(format_, output_);
+    // No format's name starts as a number does, so --to can be given once in each sense.
+    std::string format_name;
+    for (const std::string& value : to_) {
+      (value.find_first_of("0123456789.") == 0 ? part_.to : format_name) = value;
+    }
+    const file_format& format = export_format(format_name, output_);
     for (const std::string& capture : captures_) {
       std::error_code absent;
       if (std::filesystem::equivalent(capture, output_, absent)) {
         throw error("{}: it is also an input; give -o another name", output_);
       }
     }
-    const std::vector<trace> traces = load_captures(captures_, options_, console);
+    std::vector<trace> traces = load_captures(captures_, options_, console);
+    keep_part(traces, part_, console);
     warn_about_health(traces, console);
     format.write({traces, output_, exact_, captures_, console});
     return options_.outcome_for(traces);
@@ -36,8 +46,9 @@ class export_call {
  private:
   std::vector<std::string> captures_;
   std::string output_;
-  std::string format_;
+  std::vector<std::string> to_;
   bool exact_ = false;
+  part_options part_;
   capture_options options_;
 };
 

@@ -1,2 +1,3 @@
-sources = files('compare.cpp', 'diff.cpp', 'events.cpp', 'export.cpp', 'listen.cpp', 'query.cpp',
+sources = files('check.cpp',
+  'compare.cpp', 'diff.cpp', 'events.cpp', 'export.cpp', 'listen.cpp', 'query.cpp',
   'summary.cpp')

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "cli/capture_options.hpp"
+#include "cli/part_options.hpp"
 #include "reports/summary/output.hpp"
 #include "support/text_page.hpp"
 
@@ -18,11 +19,13 @@ class summary_call {
         {"--json", &json_, "Print one JSON object"},
         {"--top", &top_, text_page::rows_help},
     };
+    declare_part(part_, parameters);
     options_.declare(parameters);
   }
 
   exit_code run() {
-    const std::vector<trace> traces = load_captures(captures_, options_, console);
+    std::vector<trace> traces = load_captures(captures_, options_, console);
+    keep_part(traces, part_, console);
     const timeline axis(traces);
     const summary report = summarize(axis, console);
     fmt::print("{}", json_ ? summary_json(axis, report)
@@ -34,6 +37,7 @@ class summary_call {
   std::vector<std::string> captures_;
   bool json_ = false;
   std::optional<uint64_t> top_;
+  part_options part_;
   capture_options options_;
 };
 

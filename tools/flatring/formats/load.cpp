@@ -148,6 +148,7 @@ loaded_tensors load_tensors(const std::string& path, const load_options& options
   }
   for (const trace& source : result.traces) {
     std::vector<logged_tensor> found = list_tensors(source);
+    add_scalar_outputs(source, result.scalars, found);
     if (found.empty()) continue;
     if (!result.tensors.empty()) {
       throw error("{}: several of its traces hold tensors; choose one with {} N", path,

@@ -35,6 +35,7 @@ void warn_about_health(const std::vector<trace>& traces, observer& watcher);
 struct loaded_tensors {
   std::vector<trace> traces;
   npy_folder folder;
+  std::deque<tensor> scalars;
   std::vector<logged_tensor> tensors;
 };
 

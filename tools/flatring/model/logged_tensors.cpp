@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <map>
+#include <optional>
 #include <tuple>
 
 namespace flatring::host {
@@ -65,7 +67,51 @@ void add_visit(std::vector<logged_tensor>& list, const trace& source, const visi
   }
 }
 
+std::optional<tensor> as_tensor(const value_detail& value) {
+  const auto holding = [](dtype type, auto number) {
+    tensor content;
+    content.type = type;
+    content.data.resize(sizeof number);
+    std::memcpy(content.data.data(), &number, sizeof number);
+    return content;
+  };
+  switch (value.kind) {
+    case value_kind::integer: return holding(dtype::int64, value.integer);
+    case value_kind::boolean: return holding(dtype::boolean, value.integer != 0);
+    case value_kind::float32: return holding(dtype::float32, static_cast<float>(value.real));
+    case value_kind::float64: return holding(dtype::float64, value.real);
+    case value_kind::null:
+    case value_kind::tensor:
+    case value_kind::tensor_list: break;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+void add_scalar_outputs(const trace& source, std::deque<tensor>& storage,
+                        std::vector<logged_tensor>& list) {
+  std::map<tensor_site, int32_t> logged;
+  for (const event& item : source.events) {
+    if (item.kind != event_kind::value || !source.values[item.detail].output) continue;
+    const value_detail& value = source.values[item.detail];
+    std::optional<tensor> content = as_tensor(value);
+    if (!content) continue;
+    const run& block = source.runs[item.run];
+    const tensor_site site{block.number,
+                           std::max(item.chain, 0),
+                           item.instruction,
+                           value.delegate.number,
+                           source.strings[value.delegate.text],
+                           true,
+                           true};
+    const int32_t position = logged[site]++;
+    list.push_back({&storage.emplace_back(std::move(*content)), site,
+                    value.output_index >= 0 ? value.output_index : position, true, block.partial,
+                    item.name != 0 ? label(source, item) : "scalar output"});
+  }
+  std::ranges::stable_sort(list, {}, [](const logged_tensor& item) { return item.site.run; });
+}
 
 std::vector<logged_tensor> list_tensors(const trace& source) {
   std::vector<logged_tensor> list;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct tensor_site {
   int32_t delegate_number = -1;
   std::string delegate_text;
   bool program_output = false;
+  bool scalar = false;  // logged as a number. These are counted apart from the tensors.
 
   // NOLINTNEXTLINE(modernize-use-nullptr): the comparison with 0 is the compiler's own
   auto operator<=>(const tensor_site&) const = default;
@@ -38,6 +40,11 @@ struct logged_tensor {
 
 // In recorded order. They point into the trace.
 std::vector<logged_tensor> list_tensors(const trace& source);
+
+// Adds the program outputs that were logged as numbers, each as a tensor without dimensions that
+// lies in `storage`, after the tensors of its run.
+void add_scalar_outputs(const trace& source, std::deque<tensor>& storage,
+                        std::vector<logged_tensor>& list);
 
 // As in "instruction 7, output 1". Leaves out the run.
 std::string describe_site(const logged_tensor& item);

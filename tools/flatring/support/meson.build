@@ -1,1 +1,2 @@
-sources = files('sqlite.cpp', 'sqlite_rows.cpp', 'text.cpp', 'text_table.cpp', 'units.cpp')
+sources = files('quantity.cpp',
+  'sqlite.cpp', 'sqlite_rows.cpp', 'text.cpp', 'text_table.cpp', 'units.cpp')

@@ -105,6 +105,7 @@ void write_csv(const timeline& axis, output_file& file, observer& watcher) {
     progress_meter meter(watcher, "Writing", source.events.size());
     for (size_t position = 0; position < source.events.size(); ++position) {
       const event& item = source.events[position];
+      if (item.context) continue;
       const interval time = axis.of(index, position);
       const bool placed = item.timed && time.place == placement::on_axis;
       const bool foreign = time.place == placement::foreign_ticks;

@@ -3,10 +3,12 @@
 
 #include <rapidjson/document.h>
 
+#include <algorithm>
 #include <charconv>
 #include <map>
 #include <optional>
 #include <set>
+#include <tuple>
 
 #include "formats/npy/numpy_types.hpp"
 #include "platform/files.hpp"
@@ -70,6 +72,22 @@ logged_tensor described_by_name(const std::string& stem) {
   site.program_output = item.output_index >= 0;
   if (!site.program_output && !number_after(stem, "run")) site.delegate_text = stem;
   return item;
+}
+
+// The first divergence must be the first that ran, so "10.npy" comes after "9.npy", and a program's
+// outputs come last.
+auto order_of_running(const std::string& file) {
+  constexpr size_t padded_digits = 20;
+  std::string padded;
+  for (size_t at = 0; at < file.size();) {
+    const size_t digits = std::min(file.find_first_not_of("0123456789", at), file.size()) - at;
+    if (digits != 0) padded.append(padded_digits - std::min(digits, padded_digits), '0');
+    padded.append(file, at, std::max<size_t>(digits, 1));
+    at += std::max<size_t>(digits, 1);
+  }
+  const tensor_site site = described_by_name(file.substr(0, file.rfind('.'))).site;
+  return std::tuple(site.run, site.program_output, number_after(file, "repeat").value_or(0),
+                    site.chain, site.instruction, padded);
 }
 
 logged_tensor described_by_index(const json_value& entry) {
@@ -152,11 +170,10 @@ class folder_reader {
   // Names do not tell a loop's turns from an operator's results, so files that share a site count
   // as the latter.
   void read_by_name() {
-    std::multimap<int32_t, std::string> by_repeat;
-    for (const std::string& file : unread_)
-      by_repeat.emplace(number_after(file, "repeat").value_or(0), file);
+    std::vector<std::string> files(unread_.begin(), unread_.end());
+    std::ranges::stable_sort(files, {}, order_of_running);
     std::map<tensor_site, size_t> files_of_site;
-    for (const auto& [repeat, file] : by_repeat) {
+    for (const std::string& file : files) {
       add(file, described_by_name(file.substr(0, file.rfind('.'))));
       ++files_of_site[result_.tensors.back().site];
     }

@@ -26,6 +26,10 @@ const tensor_pair* first_divergence(const std::vector<tensor_pair>& pairs) {
   return found == pairs.end() ? nullptr : &*found;
 }
 
+bool mostly_unjudged(const std::vector<tensor_pair>& pairs) {
+  return 2 * std::ranges::count_if(pairs, &tensor_pair::is_judged) < std::ssize(pairs);
+}
+
 // A board's trace may lack the names that the reference has.
 logged_tensor named(const tensor_pair& pair) {
   logged_tensor item = pair.either();
@@ -58,8 +62,11 @@ std::vector<std::string> row_of(const tensor_pair& pair) {
 std::string conclusion(const std::vector<tensor_pair>& pairs) {
   const tensor_pair* first = first_divergence(pairs);
   if (first == nullptr) {
-    const bool all_judged = std::ranges::all_of(pairs, &tensor_pair::is_judged);
-    return all_judged ? "No tensor diverges.\n" : "No tensor that could be judged diverges.\n";
+    const auto judged = static_cast<size_t>(std::ranges::count_if(pairs, &tensor_pair::is_judged));
+    if (judged == pairs.size()) return "No tensor diverges.\n";
+    if (!mostly_unjudged(pairs)) return "No tensor that could be judged diverges.\n";
+    return fmt::format("Inconclusive: {} of {} could not be judged; the warnings say why.\n",
+                       grouped(pairs.size() - judged), counted(pairs.size(), "tensor"));
   }
   const tensor& content = *first->either().content;
   std::string detail = fmt::format("{}{}: {}.", dtype_name(content.type), shape_text(content.sizes),
@@ -124,6 +131,8 @@ std::string comparison_json(const std::vector<tensor_pair>& pairs,
                             const std::vector<std::string>& warnings) {
   json_writer json;
   json.object([&] {
+    const char* undiverged = mostly_unjudged(pairs) ? "inconclusive" : "passed";
+    json.field("outcome", first_divergence(pairs) != nullptr ? "failed" : undiverged);
     json.key("first_divergence");
     if (const tensor_pair* first = first_divergence(pairs)) {
       json.object([&] { write_pair(json, *first); });

@@ -43,6 +43,7 @@ auto split(const both_sides& tensors, KeyOf key_of) {
 tensor_site loose_site(const logged_tensor& item) {
   tensor_site site = item.site;
   site.chain = 0;
+  site.scalar = false;
   site.program_output = site.is_bare_output();
   if (site.has_delegate() || site.program_output) site.instruction = -1;
   return site;

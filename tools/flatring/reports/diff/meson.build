@@ -2,6 +2,8 @@ sources = files(
   'diff.cpp',
   'noise.cpp',
   'output.cpp',
+  'pairing.cpp',
+  'rows.cpp',
   'time_samples.cpp',
 )
 

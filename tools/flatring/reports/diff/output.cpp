@@ -13,19 +13,24 @@ namespace flatring::host {
 namespace {
 
 constexpr size_t max_contributors = 3;
+constexpr size_t max_unsettled = 8;
 
-enum class subject : uint8_t { total, operation, memory };
+const char* subject_name(subject kind) {
+  switch (kind) {
+    case subject::total: return "total";
+    case subject::operation: return "operator";
+    case subject::memory: return "memory";
+    case subject::whole_run: return "run";
+    case subject::whole_span: return "span";
+    case subject::interrupts: return "interrupts";
+    case subject::hang: return "hang";
+  }
+  return "";
+}
 
-// Calls visit(kind, row) for each row that fails the gate.
-void for_each_culprit(const diff_report& report, auto visit) {
-  const auto visit_all = [&](subject kind, const std::vector<diff_row>& rows) {
-    for (const diff_row& row : rows) {
-      if (row.over_limit) visit(kind, row);
-    }
-  };
-  visit_all(subject::operation, report.operators);
-  visit_all(subject::total, report.totals);
-  visit_all(subject::memory, report.memory);
+const char* outcome_name(gate_outcome outcome) {
+  if (outcome == gate_outcome::inconclusive) return "inconclusive";
+  return outcome == gate_outcome::passed ? "passed" : "failed";
 }
 
 const char* verdict_name(subject kind, trend outcome) {
@@ -37,14 +42,6 @@ const char* verdict_name(subject kind, trend outcome) {
     case trend::same: break;
   }
   return "same";
-}
-
-std::string name_of(subject kind, const diff_row& row) {
-  const operator_key& key = row.key;
-  if (kind == subject::operation) return site_text(key.name, key.chain, key.instruction);
-  if (kind == subject::memory) return key.name.empty() ? "all allocators" : key.name;
-  if (row.per_call) return "the base's calls";
-  return key.name.empty() ? "a run" : "run " + key.name;
 }
 
 time_scale scale_of(const diff_report& report) {
@@ -63,17 +60,18 @@ class diff_page {
   std::string text(const both<std::string>& files) {
     page_.sentence(files[0] + ", " + describe_runs(report_.runs[0]), "base: ");
     page_.sentence(files[1] + ", " + describe_runs(report_.runs[1]), "new:  ");
-    add_table(fmt::format("Total time ({})", scale_.name()), subject::total, report_.totals);
-    add_table(fmt::format("Self time in a run ({})", scale_.name()), subject::operation,
-              report_.operators);
-    add_table("Peak memory (bytes)", subject::memory, report_.memory);
+    add_table(fmt::format("Total time ({})", scale_.name()), report_.totals);
+    add_table(fmt::format("Whole time, with gaps and interrupts ({})", scale_.name()),
+              report_.whole);
+    add_table(fmt::format("Self time in a run ({})", scale_.name()), report_.operators);
+    add_table("Peak memory (bytes)", report_.memory);
     add_outcome();
     return page_.text();
   }
 
  private:
-  std::string number(subject kind, const diff_row& row, double figure) const {
-    const bool plain = kind == subject::memory || row.key.foreign;
+  std::string number(const diff_row& row, double figure) const {
+    const bool plain = row.kind == subject::memory || row.key.foreign;
     return plain ? fmt::format("{:.0f}", figure) : scale_.number(figure);
   }
 
@@ -82,10 +80,11 @@ class diff_page {
     return change && row.outcome != trend::removed ? fmt::format("{:+.1f}%", *change) : "";
   }
 
-  static std::string remark_on(subject kind, const diff_row& row) {
-    std::string text = row.outcome == trend::same ? "" : verdict_name(kind, row.outcome);
+  static std::string remark_on(const diff_row& row) {
+    std::string text = row.outcome == trend::same ? "" : verdict_name(row.kind, row.outcome);
     const auto append = [&](const std::string& more) { text += (text.empty() ? "" : ", ") + more; };
-    if (kind != subject::operation) return text;
+    if (row.at_least) append("at least");
+    if (row.kind != subject::operation) return text;
     if (row.key.foreign) append("own ticks");
     if (row.per_call) {
       append("per call");
@@ -96,28 +95,27 @@ class diff_page {
     return text;
   }
 
-  void add_table(const std::string& title, subject kind, const std::vector<diff_row>& rows) {
-    const char* noise = kind == subject::memory ? "" : "noise";
+  void add_table(const std::string& title, const std::vector<diff_row>& rows) {
+    const char* noise = &rows == &report_.memory ? "" : "noise";
     page_.section(title, rows, {left("name"), {"base"}, {"new"}, {"change"}, {noise}, left("")},
                   [&](const diff_row& row) {
                     const measured_change& figures = row.figures;
-                    return cells{
-                        name_of(kind, row),
-                        row.outcome == trend::added ? "-" : number(kind, row, figures.before),
-                        row.outcome == trend::removed ? "-" : number(kind, row, figures.after),
-                        percent_of(row),
-                        figures.noise ? number(kind, row, *figures.noise) : "",
-                        remark_on(kind, row)};
+                    return cells{row.title(),
+                                 row.outcome == trend::added ? "-" : number(row, figures.before),
+                                 row.outcome == trend::removed ? "-" : number(row, figures.after),
+                                 percent_of(row),
+                                 figures.noise ? number(row, *figures.noise) : "",
+                                 remark_on(row)};
                   });
   }
 
-  std::string describe(subject kind, const diff_row& row) const {
+  std::string describe(const diff_row& row) const {
     std::string_view unit = row.key.foreign ? "ticks" : scale_.name();
-    if (kind == subject::memory) unit = "bytes";
+    if (row.kind == subject::memory) unit = "bytes";
     const std::string change = percent_of(row);
-    return fmt::format("{}: {} -> {} {}{}", name_of(kind, row),
-                       number(kind, row, row.figures.before), number(kind, row, row.figures.after),
-                       unit, change.empty() ? "" : " (" + change + ")");
+    return fmt::format("{}: {} -> {}{} {}{}", row.title(), number(row, row.figures.before),
+                       row.at_least ? "at least " : "", number(row, row.figures.after), unit,
+                       change.empty() ? "" : " (" + change + ")");
   }
 
   // Where a total fails, what added most to it may itself be new or within the limit.
@@ -127,23 +125,31 @@ class diff_page {
     for (const diff_row& row : report_.operators) {
       const bool grew = row.outcome == trend::more || row.outcome == trend::added;
       if (!grew || row.over_limit || shown++ >= max_contributors) continue;
-      page_.sentence("adding to the total: " + describe(subject::operation, row), "  - ");
+      page_.sentence("adding to the total: " + describe(row), "  - ");
     }
   }
 
   void add_outcome() {
+    const gate_outcome outcome = report_.outcome();
     if (!report_.obstacles.empty()) {
       page_.title("Failed: the times cannot be judged");
-    } else if (report_.limit_percent) {
-      page_.title(fmt::format(report_.passed() ? fmt::runtime("Passed: nothing grew by over {}%")
-                                               : fmt::runtime("Failed: these grew by over {}%"),
-                              *report_.limit_percent));
+    } else if (outcome == gate_outcome::failed) {
+      page_.title(fmt::format("Failed: these grew by over {}%", report_.limit_percent.value_or(0)));
+    } else if (outcome == gate_outcome::passed && report_.limit_percent) {
+      page_.title(fmt::format("Passed: nothing grew by over {}%", *report_.limit_percent));
     }
     for (const std::string& sentence : report_.obstacles) page_.sentence(sentence, "  - ");
-    for_each_culprit(report_, [&](subject kind, const diff_row& row) {
-      page_.sentence(describe(kind, row), "  - ");
-    });
+    for (const diff_row* row : report_.culprits()) page_.sentence(describe(*row), "  - ");
     add_contributors();
+
+    const std::vector<std::string>& unsettled = report_.unsettled;
+    if (unsettled.empty()) return;
+    page_.title(outcome == gate_outcome::failed ? "Also in doubt"
+                                                : "Inconclusive: a slowdown cannot be ruled out");
+    const size_t shown = std::min(unsettled.size(), max_unsettled);
+    for (size_t index = 0; index < shown; ++index) page_.sentence(unsettled[index], "  - ");
+    if (shown == unsettled.size()) return;
+    page_.sentence(fmt::format("and {} more; --json has all", grouped(unsettled.size() - shown)));
   }
 
   const diff_report& report_;
@@ -151,23 +157,27 @@ class diff_page {
   text_page page_;
 };
 
-void write_row(json_writer& out, subject kind, const diff_row& row) {
+void write_row(json_writer& out, const diff_row& row) {
+  out.field("kind", subject_name(row.kind));
   out.field("name", row.key.name);
+  if (!row.new_name.empty()) out.field("new_name", row.new_name);
   if (row.key.instruction >= 0) {
     out.field("chain", row.key.chain);
     out.field("instruction", row.key.instruction);
   }
   if (row.key.foreign) out.field("other_clock", true);
-  if (kind != subject::memory) out.field("per", row.per_call ? "call" : "run");
+  if (row.kind != subject::memory) out.field("per", row.per_call ? "call" : "run");
   if (row.outcome != trend::added) out.field("base", row.figures.before);
   if (row.outcome != trend::removed) out.field("new", row.figures.after);
   if (const std::optional<double> change = row.percent_change()) out.field("percent", *change);
   if (row.figures.noise) out.field("noise", *row.figures.noise);
-  if (kind == subject::operation) {
+  if (row.kind == subject::operation) {
     out.field("base_calls", row.calls[0]);
     out.field("new_calls", row.calls[1]);
   }
-  out.field("verdict", verdict_name(kind, row.outcome));
+  if (row.figures.paired) out.field("paired", true);
+  if (row.at_least) out.field("at_least", true);
+  out.field("verdict", verdict_name(row.kind, row.outcome));
   out.field("over_limit", row.over_limit);
 }
 
@@ -179,29 +189,26 @@ std::string diff_text(const both<std::string>& files, const diff_report& report,
 
 std::string diff_json(const diff_report& report) {
   json_writer out;
-  const auto list = [&](const char* key, subject kind, const std::vector<diff_row>& rows) {
+  const auto list = [&](const char* key, const std::vector<diff_row>& rows) {
     out.key(key).array([&] {
-      for (const diff_row& row : rows) out.object([&] { write_row(out, kind, row); });
+      for (const diff_row& row : rows) out.object([&] { write_row(out, row); });
     });
   };
   out.object([&] {
     out.field("unit", unit_name(report.unit));
-    out.field("passed", report.passed());
+    out.field("outcome", outcome_name(report.outcome()));
+    out.field("passed", report.outcome() != gate_outcome::failed);
     if (report.limit_percent) out.field("limit_percent", *report.limit_percent);
     out.field("base_runs", report.runs[0].complete);
     out.field("new_runs", report.runs[1].complete);
-    list("totals", subject::total, report.totals);
-    list("operators", subject::operation, report.operators);
-    list("memory", subject::memory, report.memory);
+    list("totals", report.totals);
+    list("whole", report.whole);
+    list("operators", report.operators);
+    list("memory", report.memory);
     out.key("culprits").array([&] {
-      for_each_culprit(report, [&](subject kind, const diff_row& row) {
-        constexpr const char* kinds[] = {"total", "operator", "memory"};
-        out.object([&] {
-          out.field("kind", kinds[static_cast<size_t>(kind)]);
-          write_row(out, kind, row);
-        });
-      });
+      for (const diff_row* row : report.culprits()) out.object([&] { write_row(out, *row); });
     });
+    out.key("unsettled").values(report.unsettled);
     out.key("obstacles").values(report.obstacles);
     out.key("warnings").values(report.warnings);
   });

@@ -211,7 +211,7 @@ void walk(const trace& source, auto lines) {
     while (next_run < source.runs.size() && (!more || next_run <= source.events[position].run)) {
       lines.add(source.runs[next_run++]);
     }
-    if (more) lines.add(position);
+    if (more && !source.events[position].context) lines.add(position);
   }
 }
 

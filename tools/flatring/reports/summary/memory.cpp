@@ -64,14 +64,26 @@ void apply(const event& item, const allocation_detail& block, allocator_state& s
   if (block.address) released = state.release(*block.address);
   state.in_use -= std::min(state.in_use, released);
   if (item.kind == event_kind::deallocation) {
-    ++row.frees;
+    row.frees += item.context ? 0 : 1;
     return;
   }
   if (block.address) state.blocks[*block.address] = block.size;
   add_saturating(state.in_use, block.size);
+  if (item.context) return;
   add_saturating(row.bytes, block.size);
   ++row.allocations;
   row.peak = std::max(row.peak, state.in_use);
+}
+
+// True where an event of the chosen part comes before the allocator's next.
+bool lasts_into_part(const trace& source, size_t position) {
+  const string_id allocator = source.events[position].name;
+  while (++position < source.events.size()) {
+    const event& item = source.events[position];
+    if (!item.context) return true;
+    if (item.name == allocator && detail_of<allocation_detail>(source, item) != nullptr) break;
+  }
+  return false;
 }
 
 }  // namespace
@@ -92,6 +104,9 @@ memory_history replay_memory(const trace& source) {
     apply(item, source.allocations[item.detail], state, row);
     step.in_use = state.in_use;
     if (state.tracks_frees) row.unfreed = state.in_use;
+    if (item.context && state.tracks_frees && lasts_into_part(source, step.position)) {
+      row.peak = std::max(row.peak, state.in_use);
+    }
   }
   return history;
 }

@@ -21,7 +21,9 @@ class summarizer {
  public:
   explicit summarizer(const timeline& axis) : axis_(axis), breakdown_(axis) {
     report_.unit = axis.unit();
-    for (const trace& source : axis.traces()) report_.events += source.events.size();
+    for (const trace& source : axis.traces())
+      report_.events +=
+          std::ranges::count_if(source.events, [](const event& item) { return !item.context; });
   }
 
   summary run(observer& watcher) && {

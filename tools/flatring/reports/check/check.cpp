@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: MIT
+#include "reports/check/check.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/verdict.hpp"
+#include "reports/span_index.hpp"
+#include "support/error.hpp"
+#include "time/clock_map.hpp"
+
+namespace flatring::host {
+namespace {
+
+struct periods {
+  uint64_t count = 0;
+  uint64_t longest = 0;
+  uint64_t silence = 0;  // from the last start to the end of its trace
+};
+
+// From each start of a span or instant of that name to the next. None is measured across a gap.
+periods periods_of(const timeline& axis, const std::string& name) {
+  periods result;
+  name_index names;
+  for (size_t index = 0; index < axis.traces().size(); ++index) {
+    const trace& source = axis.traces()[index];
+    names.select(source);
+    std::vector<uint64_t> starts;
+    uint64_t end = 0;
+    const auto close_stretch = [&] {
+      std::ranges::sort(starts);
+      for (size_t next = 1; next < starts.size(); ++next, ++result.count) {
+        result.longest = std::max(result.longest, starts[next] - starts[next - 1]);
+      }
+      if (!starts.empty()) result.silence = std::max(result.silence, end - starts.back());
+      starts.clear();
+    };
+    auto hole = source.health.gaps.begin();
+    for (size_t position = 0; position < source.events.size(); ++position) {
+      for (; hole != source.health.gaps.end() && hole->position <= position; ++hole)
+        close_stretch();
+      const event& item = source.events[position];
+      if (item.context || !item.timed || item.crosses_gap || !traits_of(item.kind).is_drawn)
+        continue;
+      const interval time = axis.of(index, position);
+      if (time.place != placement::on_axis) continue;
+      end = std::max(end, time.end);
+      if (names[names.of(item)] == name) starts.push_back(time.start);
+    }
+    close_stretch();
+  }
+  return result;
+}
+
+double figure_of(const summary_row& row, budget_figure figure) {
+  if (figure == budget_figure::mean) return row.mean;
+  if (figure == budget_figure::p50) return static_cast<double>(row.p50);
+  if (figure == budget_figure::p90) return static_cast<double>(row.p90);
+  return static_cast<double>(figure == budget_figure::p99 ? row.p99 : row.max);
+}
+
+class budget_checker {
+ public:
+  budget_checker(const timeline& axis, const summary& figures, bool clear_of_losses)
+      : axis_(axis),
+        figures_(figures),
+        verdict_(verdict_of(axis.traces())),
+        clear_of_losses_(clear_of_losses) {}
+
+  checked_budget check(const budget& wanted) const {
+    checked_budget row{wanted};
+    if (wanted.figure == budget_figure::peak) {
+      measure_peak(row);
+    } else if (wanted.figure == budget_figure::period) {
+      measure_period(row);
+    } else {
+      measure_duration(row);
+    }
+    if (!row.measured) return row;
+    if (*row.measured > static_cast<double>(wanted.limit)) {
+      row.result = budget_result::exceeded;
+    } else {
+      if (row.reason.empty()) row.reason = what_may_hide_a_miss(wanted);
+      row.result = row.reason.empty() ? budget_result::met : budget_result::uncertain;
+    }
+    return row;
+  }
+
+ private:
+  void measure_peak(checked_budget& row) const {
+    const auto found = std::ranges::find(figures_.memory, row.wanted.name, &allocator_row::name);
+    if (found == figures_.memory.end()) {
+      row.reason = "no allocator has this name";
+      return;
+    }
+    row.measured = static_cast<double>(found->peak);
+    row.count = found->allocations;
+  }
+
+  void measure_period(checked_budget& row) const {
+    const periods found = periods_of(axis_, row.wanted.name);
+    if (found.count == 0) {
+      row.reason = "it does not start twice";
+      return;
+    }
+    row.count = found.count;
+    row.measured = in_unit_of(row.wanted, static_cast<double>(found.longest));
+    // A capture may well go on for a while after the work, so a short silence is no miss.
+    const double silence = in_unit_of(row.wanted, static_cast<double>(found.silence));
+    if (silence > std::max(*row.measured, 2 * static_cast<double>(row.wanted.limit))) {
+      row.measured = silence;
+      row.reason = "it stopped starting while the trace went on";
+    }
+  }
+
+  void measure_duration(checked_budget& row) const {
+    const budget& wanted = row.wanted;
+    const auto own = std::ranges::find(figures_.rows, wanted.name, &summary_row::name);
+    const auto foreign = std::ranges::find(figures_.foreign_rows, wanted.name, &summary_row::name);
+    if (own != figures_.rows.end()) {
+      row.count = own->count;
+      row.measured = in_unit_of(wanted, figure_of(*own, wanted.figure));
+      if (foreign != figures_.foreign_rows.end()) row.reason = "some calls are on an unknown clock";
+    } else if (foreign != figures_.foreign_rows.end()) {
+      if (wanted.unit != time_unit::ticks) {
+        throw error("--limit {}: its clock has no known rate; give ticks, or --delegate-clock-hz",
+                    wanted.name);
+      }
+      row.count = foreign->count;
+      row.measured = figure_of(*foreign, wanted.figure);
+    }
+    for (const open_span_row& open : figures_.open_spans) {
+      if (open.name != wanted.name) continue;
+      const double age = in_unit_of(wanted, static_cast<double>(open.age));
+      if (age <= static_cast<double>(wanted.limit)) continue;
+      if (wanted.figure == budget_figure::max || !row.measured) {
+        row.measured = std::max(row.measured.value_or(0), age);
+      }
+      row.reason = "one is still open, for longer than the limit";
+    }
+    if (!row.measured) row.reason = "no span of this name ended";
+  }
+
+  // From the timeline's unit.
+  double in_unit_of(const budget& wanted, double time) const {
+    if (wanted.unit == axis_.unit()) return time;
+    if (axis_.unit() == time_unit::ticks) {
+      throw error("--limit {}: the trace states no clock rate; give ticks, or --clock-hz",
+                  wanted.name);
+    }
+    const uint64_t hz = axis_.traces().front().clock.hz;
+    for (const trace& source : axis_.traces()) {
+      const auto same_rate = [&](const clock_change& change) { return change.hz == hz; };
+      if (source.clock.hz == hz && std::ranges::all_of(source.clock.changes, same_rate)) continue;
+      throw error("--limit {}: ticks have several lengths here; give a time such as 60ms",
+                  wanted.name);
+    }
+    // Each reading was rounded to a nanosecond.
+    const double ticks = time * static_cast<double>(hz) / ns_per_second;
+    return wanted.figure == budget_figure::mean ? std::round(ticks * 100) / 100 : std::round(ticks);
+  }
+
+  // Memory in use depends on all that went before, and on no clock.
+  std::string what_may_hide_a_miss(const budget& wanted) const {
+    const bool of_memory = wanted.figure == budget_figure::peak;
+    if (!verdict_.whole() && (of_memory || !clear_of_losses_)) return verdict_.headline();
+    if (of_memory) return "";
+    for (const trace& source : axis_.traces()) {
+      const std::vector<bool> doubted = doubted_runs(source);
+      if (std::find(doubted.begin(), doubted.end(), true) != doubted.end())
+        return verdict_.headline();
+    }
+    return figures_.health.dead_clock ? "the clock did not advance" : "";
+  }
+
+  const timeline& axis_;
+  const summary& figures_;
+  verdict verdict_;
+  bool clear_of_losses_;
+};
+
+}  // namespace
+
+bool check_report::passed() const {
+  return std::ranges::all_of(
+      budgets, [](const checked_budget& row) { return row.result == budget_result::met; });
+}
+
+check_report check_budgets(const timeline& axis, const summary& figures,
+                           const std::vector<budget>& budgets, bool clear_of_losses) {
+  const budget_checker checker(axis, figures, clear_of_losses);
+  check_report report;
+  for (const budget& wanted : budgets) report.budgets.push_back(checker.check(wanted));
+  return report;
+}
+
+}  // namespace flatring::host

@@ -1,0 +1,1 @@
+sources = files('budgets.cpp', 'check.cpp', 'output.cpp')
