@@ -62,8 +62,15 @@ class Script:
         return self.do("task", INTERRUPT + 3).span("timer", ticks).do("task", 0)
 
     def save(self):
-        subprocess.run(self.command, input="".join(self.lines), text=True, check=True, timeout=60)
+        self.ends = subprocess.check_output(
+            self.command, input="".join(self.lines), text=True, timeout=60
+        )
         return self.path
+
+    def pieces(self):
+        """The bytes of each dump, image, drain and flush that sent any."""
+        data = self.save().read_bytes()
+        return [data[a:b] for a, b in itertools.pairwise([0, *map(int, self.ends.split())])]
 
 
 @pytest.fixture(name="script")

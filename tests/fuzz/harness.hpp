@@ -49,11 +49,9 @@ inline void analyse(const std::vector<trace>& traces) {
 // Reads a capture as the command does, and analyses whatever it holds.
 inline void read_and_analyse(byte_view file, search_options options) {
   options.implied_limit = fuzz_implied_limit;
-  std::vector<trace> traces;
-  for (piece& item : search_capture(file, options)) {
-    if (item.content) traces.push_back(std::move(*item.content));
-  }
-  analyse(traces);
+  piece_picker picker;
+  picker.add_file(search_capture(file, options), "input", "all", nobody);
+  analyse(picker.take_traces(options.firmware, true));
 }
 
 }  // namespace flatring::host

@@ -30,9 +30,9 @@ def check_images(flatring, images, elf):
     """Each image of the file is a stretch of the true events, which only moves forward."""
     truth = flatring.events(images.with_name("lossless.ram"), "--elf", elf)
     assert len(truth) == ROUNDS * EVENTS_A_ROUND
-    health = flatring.json("summary", images, "--pick", "all", "--elf", elf)["health"]
+    health = flatring.json("summary", images, "--no-join", "--pick", "all", "--elf", elf)["health"]
     assert health["damaged"] == 0
-    events = flatring.events(images, "--pick", "all", "--elf", elf)
+    events = flatring.events(images, "--no-join", "--pick", "all", "--elf", elf)
     first, lost, ends, open_names = 0, 0, [0], set()
     for source, image in itertools.groupby(events, lambda event: event["source"]):
         image = list(image)

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: MIT
 //
 // Records what a script on standard input says, on a clock that only the script moves, and writes
-// the RAM image. span_script.py writes the scripts.
+// the RAM image, or else the pieces that the script sends. It prints where each of those ends.
+// span_script.py writes the scripts.
 //
 // Usage: span_script FILE drop|overwrite|bare|digest EVENT_BYTES CLOCK_HZ
 #include <cinttypes>
 #include <cstdio>
 #include <flatring/flatring.hpp>
+#include <flatring/stream.hpp>
 #include <map>
 #include <string>
 #include <vector>
@@ -66,6 +68,7 @@ class player {
     std::vector<uint64_t> memory(size / sizeof(uint64_t));
     trace_.attach(memory.data(), size, hz);
     for (step next; next.read();) {
+      if (play_way_out(next, memory, hz)) continue;
       if (!play_span(next) && !play_system(next) && !play_clock(next)) return false;
     }
     std::FILE* file = std::fopen(path, "wb");
@@ -76,17 +79,40 @@ class player {
   }
 
  private:
+  bool play_way_out(const step& next, std::vector<uint64_t>& memory, uint64_t hz) {
+    const auto send = [this](const uint8_t* bytes, size_t size) {
+      dumps_.insert(dumps_.end(), bytes, bytes + size);
+    };
+    const size_t size = memory.size() * sizeof(uint64_t);
+    const size_t before = dumps_.size();
+    if (next.action == "dump") {
+      if (!flatring::write_etdump(trace_, send, send).ok()) return false;
+    } else if (next.action == "image") {
+      send(reinterpret_cast<const uint8_t*>(memory.data()), size);
+    } else if (next.action == "drain" || next.action == "flush") {
+      if (next.action == "flush") stream_.flush();
+      static_cast<void>(stream_.drain(trace_, [&](const uint8_t* bytes, size_t count) {
+        send(bytes, count);
+        return count;
+      }));
+    } else if (next.action == "freeze") {
+      trace_.freeze();
+    } else if (next.action == "resume") {
+      trace_.resume();
+    } else if (next.action == "reboot") {
+      trace_.attach(memory.data(), size, hz);
+    } else {
+      return false;
+    }
+    if (dumps_.size() != before) std::printf("%zu\n", dumps_.size());
+    return true;
+  }
+
   bool play_span(const step& next) {
     const char* const name = next.name.c_str();
     const uint64_t* const numbers = next.numbers;
     if (next.action == "run") {
       trace_.begin_run(name);
-    } else if (next.action == "dump") {
-      return flatring::write_etdump(trace_,
-                                    [this](const uint8_t* bytes, size_t size) {
-                                      dumps_.insert(dumps_.end(), bytes, bytes + size);
-                                    })
-          .ok();
     } else if (next.action == "task") {
       trace_.set_task(static_cast<uint16_t>(numbers[0]));
     } else if (next.action == "begin") {
@@ -159,6 +185,7 @@ class player {
   }
 
   flatring::tracer<Config> trace_;
+  flatring::stream<Config> stream_;
   std::vector<uint8_t> dumps_;  // if there are any, they are the capture
   std::map<uint64_t, typename flatring::tracer<Config>::span> spans_;
   std::map<std::string, flatring::allocator> allocators_;

@@ -23,6 +23,7 @@ struct capture_options : load_options {
             {"--pte", &pte, "The ExecuTorch model, to label instructions with their operators"},
             {"--tensors", &tensors, "An ETDump's debug buffer; by default the .bin beside it"},
             {"--pick", &pick, "Which traces of a file that holds several: 2, 1,3 or all"},
+            {"--no-join", &no_join, "Read each dump, image and stream as a trace of its own"},
             {"--clock-hz", &clock_hz, "Ticks in one second, where the trace does not say"},
             {"--delegate-clock-hz", &delegate_clock_hz,
              "The same for delegate events that carry the backend's own times"},

@@ -11,7 +11,7 @@ namespace flatring::host {
 void refuse_too_many_pieces() { throw error("it holds more than {} traces; split it", max_pieces); }
 
 piece& haystack::attempt(const std::string& kind, byte_range range,
-                         const std::function<trace()>& read) {
+                         const std::function<finding()>& read) {
   if (pieces.size() == max_pieces) refuse_too_many_pieces();
   piece& added = pieces.emplace_back();
   added.description = kind;
@@ -23,7 +23,13 @@ piece& haystack::attempt(const std::string& kind, byte_range range,
   }
   added.range = {range.offset, present_size(range)};
   try {
-    added.content = std::make_unique<trace>(read());
+    finding found = read();
+    if (auto* records = std::get_if<tracer_piece>(&found)) {
+      records->owners.push_back(decoded);
+      added.records = std::make_unique<tracer_piece>(std::move(*records));
+    } else {
+      added.content = std::make_unique<trace>(std::get<trace>(std::move(found)));
+    }
   } catch (const error& problem) {
     added.problem = problem.what();
   }
@@ -53,9 +59,25 @@ std::span<const byte_range> haystack::holes() const {
   return decoded != nullptr ? std::span(decoded->holes) : std::span<const byte_range>();
 }
 
+// True where only text lies between the pieces, and any images are of one tracer.
+bool haystack::were_sent_one_by_one() const {
+  std::optional<uint32_t> address;
+  uint64_t end = pieces.empty() ? 0 : pieces.front().range.offset;
+  for (const piece& item : pieces) {
+    if (has_zeros(end, item.range.offset)) return false;
+    end = std::max(end, item.range.end() + item.attached_bytes);
+    if (item.records == nullptr || item.records->format != trace_format::ram_image) continue;
+    if (address.value_or(item.records->header.address) != item.records->header.address)
+      return false;
+    address = item.records->header.address;
+  }
+  return true;
+}
+
 std::vector<piece> haystack::take_pieces() {
   std::ranges::stable_sort(pieces, {}, [](const piece& item) { return item.range.offset; });
-  for (piece& item : pieces) item.may_be_stale = in_memory && rivals > 1;
+  const bool share_a_memory = in_memory && rivals > 1 && !were_sent_one_by_one();
+  for (piece& item : pieces) item.may_be_stale = share_a_memory;
   std::ranges::move(spelled_pieces, std::back_inserter(pieces));
   return std::move(pieces);
 }

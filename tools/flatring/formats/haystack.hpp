@@ -9,10 +9,13 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
+#include <variant>
 #include <vector>
 
 #include <string_view>
 #include "formats/native/record_names.hpp"
+#include "formats/native/tracer_piece.hpp"
 #include "formats/text/dump.hpp"
 #include "model/trace.hpp"
 #include "support/observer.hpp"
@@ -32,21 +35,29 @@ struct search_options {
 struct piece {
   std::string description;  // what it is and where, to choose by
   byte_range range;         // in the file, or in the bytes that its text spells out
+  // One of these, unless it is unreadable: a finished trace, or a tracer's own records.
   std::unique_ptr<trace> content;
-  std::string problem;          // why it has no content
+  std::unique_ptr<tracer_piece> records;
+  std::string problem;          // why it is unreadable
   bool other_build = false;     // the problem is only that it is not from `firmware`
   bool joins_previous = false;  // the two were exported together
   bool may_be_stale = false;    // it shares a memory image with another trace
+  uint64_t attached_bytes = 0;  // those just after its range, which hold its tensors
+
+  bool readable() const { return content != nullptr || records != nullptr; }
+  trace_health& health() const { return content != nullptr ? content->health : records->health; }
 };
 
 class haystack {
  public:
-  // `searched` is a file, or else the bytes of `from_text`.
-  haystack(byte_view searched, const search_options& wanted, const dump* from_text = nullptr)
-      : bytes(searched), options(wanted), decoded(from_text) {}
+  // The file must outlive the pieces, which point into it.
+  haystack(byte_view file, const search_options& wanted) : bytes(file), options(wanted) {}
+  haystack(std::shared_ptr<const dump> from_text, const search_options& wanted)
+      : bytes(from_text->bytes), options(wanted), decoded(std::move(from_text)) {}
 
   // Adds a piece with what `read` returns, or with its error.
-  piece& attempt(const std::string& kind, byte_range range, const std::function<trace()>& read);
+  using finding = std::variant<trace, tracer_piece>;
+  piece& attempt(const std::string& kind, byte_range range, const std::function<finding()>& read);
 
   // Call it before reading a range. Look-alikes may overlap, and reading them all would take
   // quadratic time, so it throws once too much has been read.
@@ -64,7 +75,7 @@ class haystack {
 
   const byte_view bytes;
   const search_options& options;
-  const dump* const decoded;
+  const std::shared_ptr<const dump> decoded;  // null for a file
 
   std::vector<piece> pieces;
   std::vector<piece> spelled_pieces;
@@ -74,15 +85,42 @@ class haystack {
   size_t rivals = 0;                                     // traces that may then be stale
 
  private:
+  bool were_sent_one_by_one() const;
+
   uint64_t patience_ = 8 * uint64_t{bytes.size()};
 };
+
+class boot;
 
 inline constexpr size_t max_pieces = 100'000;
 [[noreturn]] void refuse_too_many_pieces();
 
-// Returns at least one trace, named after the file. Where the file holds several and `pick` is
-// empty, it lists them to the observer, and throws if some of them may be stale.
-std::vector<trace> pick_traces(std::vector<piece> pieces, const std::string& file,
-                               std::string_view pick, observer& watcher);
+// The pieces that are picked from a command's files, and the traces that they make.
+class piece_picker {
+ public:
+  // Takes at least one piece, or throws. Where the file holds several traces and `pick` is empty,
+  // it lists its pieces to the observer, and throws if some of them may be stale.
+  void add_file(std::vector<piece> pieces, const std::string& file, std::string_view pick,
+                observer& watcher);
+
+  // Pieces that were exported together count as one.
+  size_t etdumps() const { return etdumps_; }
+
+  // One trace for each boot of each tracer, or without `join` for each piece, in the order of their
+  // first pieces.
+  std::vector<trace> take_traces(const literal_source* firmware, bool join);
+
+ private:
+  struct file_facts {
+    std::string name;
+    size_t pieces = 0;
+  };
+
+  std::string name_of(const boot& joined) const;
+
+  std::vector<file_facts> files_;
+  std::vector<piece> picked_;
+  size_t etdumps_ = 0;
+};
 
 }  // namespace flatring::host

@@ -2,6 +2,7 @@
 #include "formats/load.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <filesystem>
 #include <utility>
 
@@ -35,20 +36,15 @@ class loader {
     if (elf_) about_file(options.elf, [&] { firmware_ = literals_of(elf_->bytes()); });
   }
 
-  // The file is closed again before this returns.
+  // The file's bytes stay until finish(), but its descriptor is closed before this returns.
   void add(const std::string& path) {
-    const input_file file(path);
-    std::vector<piece> found = search(path, file.bytes());
-    const bool merged = std::ranges::any_of(found, &piece::joins_previous);
-    size_t etdumps = 0;
-    for (trace& item : pick_traces(std::move(found), display_name(path), options_.pick, watcher_)) {
-      if (item.format == trace_format::etdump) ++etdumps;
-      traces_.push_back(std::move(item));
-    }
-    etdumps_ += merged ? std::min<size_t>(etdumps, 1) : etdumps;
+    const byte_view bytes = files_.emplace_back(std::in_place, path)->bytes();
+    picker_.add_file(search(path, bytes), display_name(path), options_.pick, watcher_);
   }
 
   std::vector<trace> finish() {
+    traces_ = picker_.take_traces(firmware_ ? &*firmware_ : nullptr, !options_.no_join);
+    files_.clear();
     if (tensors_) check_tensors_have_one_dump();
     for (trace& target : traces_) {
       if (options_.clock_hz) set_clock(target, *options_.clock_hz);
@@ -60,15 +56,15 @@ class loader {
   }
 
  private:
-  std::vector<piece> search(const std::string& path, byte_view bytes) const {
+  std::vector<piece> search(const std::string& path, byte_view bytes) {
     search_options wanted;
     wanted.watcher = &watcher_;
     if (is_regular_file(path)) wanted.on_disk = path;
     if (firmware_) wanted.firmware = &*firmware_;
-    std::optional<input_file> beside;
     if (tensors_) {
       wanted.tensors = tensors_->bytes();
     } else if (etdump_size(bytes)) {
+      std::optional<input_file>& beside = files_.emplace_back();
       const std::string buffer = debug_buffer_beside(path).string();
       if (path != "-" && buffer != path && is_regular_file(buffer)) open_option(beside, buffer);
       if (beside && !etdump_size(beside->bytes())) wanted.tensors_beside = beside->bytes();
@@ -77,10 +73,11 @@ class loader {
   }
 
   void check_tensors_have_one_dump() const {
-    if (etdumps_ == 0) watcher_.warn("--tensors is not used: only an ETDump has a debug buffer");
-    if (etdumps_ > 1) {
+    const size_t etdumps = picker_.etdumps();
+    if (etdumps == 0) watcher_.warn("--tensors is not used: only an ETDump has a debug buffer");
+    if (etdumps > 1) {
       throw error("{}: a debug buffer belongs to one ETDump, not {}; name one file, or add --pick",
-                  options_.tensors, etdumps_);
+                  options_.tensors, etdumps);
     }
   }
 
@@ -111,8 +108,9 @@ class loader {
   std::optional<input_file> model_;
   std::optional<input_file> elf_;
   std::optional<literal_source> firmware_;
+  std::deque<std::optional<input_file>> files_;
+  piece_picker picker_;
   std::vector<trace> traces_;
-  size_t etdumps_ = 0;
 };
 
 }  // namespace

@@ -20,11 +20,13 @@ struct load_options {
   std::string pte;
   std::string tensors;
   std::string pick;
+  bool no_join = false;
   std::optional<uint64_t> clock_hz;
   std::optional<uint64_t> delegate_clock_hz;
 };
 
-// Returns at least one trace for each path, or throws an error that names the file.
+// Returns at least one trace, or throws an error that names the file. The pieces of one boot make
+// one trace, whichever files they are in.
 std::vector<trace> load_captures(const std::vector<std::string>& paths,
                                  const load_options& options = {}, observer& watcher = nobody);
 

@@ -5,9 +5,28 @@
 
 #include <algorithm>
 #include <array>
+#include <string_view>
 
 namespace flatring::host {
 namespace {
+
+// A firmware that dumps when its ring is full does so in the middle of runs.
+bool dumps_between_runs(const trace& source) {
+  return source.format == trace_format::etdump &&
+         std::ranges::none_of(source.pieces, [&](const trace_piece& piece) {
+           return piece.position != 0 && piece.position < source.events.size() &&
+                  source.events[piece.position].run == source.events[piece.position - 1].run;
+         });
+}
+
+// The file of a piece, or nothing for a trace that is a whole file.
+std::string_view file_of(std::string_view source) {
+  for (size_t at = source.find('#'); at != std::string_view::npos && at + 1 < source.size();
+       at = source.find('#', at + 1)) {
+    if (source[at + 1] >= '1' && source[at + 1] <= '9') return source.substr(0, at);
+  }
+  return {};
+}
 
 bool last_run_was_cut_short(const trace& source) {
   const size_t last = source.runs.size() - 1;
@@ -22,7 +41,7 @@ bool last_run_was_cut_short(const trace& source) {
     if (item.has_duration() && !item.in_interrupt()) ++spans[last - item.run];
   }
   // An ETDump is written when the firmware chooses; the other forms can end at any moment.
-  if (last < 2 || source.format == trace_format::etdump) return false;
+  if (last < 2 || dumps_between_runs(source)) return false;
   const string_id name = source.runs[last].name;
   return source.runs[last - 1].name == name && source.runs[last - 2].name == name &&
          spans[1] == spans[2] && spans[0] < spans[1];
@@ -40,7 +59,7 @@ std::vector<bool> complete_runs(const trace& source) {
 
 run_counts count_runs(std::span<const trace> traces) {
   run_counts counts;
-  std::string last_file;  // of the trace counted last, and the number after its runs
+  std::string_view last_file;  // of the trace counted last, and the number after its runs
   uint64_t next_number = 0;
   for (const trace& source : traces) {
     if (source.runs.empty()) continue;
@@ -49,10 +68,10 @@ run_counts count_runs(std::span<const trace> traces) {
     const uint64_t held = source.runs.size();
     counts.complete += whole;
     counts.partial += held - whole;
-    // Dumps that follow each other in one file go on counting where the last one stopped.
-    const std::string file = source.source.substr(0, source.source.rfind('#'));
+    // Dumps that were not joined, as in an export of the first release, go on counting.
+    const std::string_view file = file_of(source.source);
     const bool goes_on =
-        file == last_file && file != source.source && source.runs.front().number + 1 >= next_number;
+        !file.empty() && file == last_file && source.runs.front().number + 1 >= next_number;
     const uint64_t expected = goes_on ? std::min(next_number, source.runs.front().number) : 0;
     next_number = source.runs.back().number + 1;
     last_file = file;

@@ -77,8 +77,9 @@ void add_size_value_and_details(csv_row& row, const trace& source, const event& 
   row.text(details);
 }
 
-void add_identity(csv_row& row, const trace& source, const event& item) {
-  row.text(source.source);
+void add_identity(csv_row& row, const trace& source, size_t position) {
+  const event& item = source.events[position];
+  row.text(source_of(source, position));
   row.number(source.runs[item.run].number);
   row.text(source.strings[source.runs[item.run].name]);
   row.text(task_name(source, item.task));
@@ -109,7 +110,7 @@ void write_csv(const timeline& axis, output_file& file, observer& watcher) {
       const interval time = axis.of(index, position);
       const bool placed = item.timed && time.place == placement::on_axis;
       const bool foreign = time.place == placement::foreign_ticks;
-      add_identity(row, source, item);
+      add_identity(row, source, position);
       row.number(time.start, placed);
       row.number(time.end, placed && item.has_duration());
       row.number(time.duration(), item.has_duration());

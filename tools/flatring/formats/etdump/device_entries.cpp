@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: MIT
 //
 // Reads the supplement of an ETDump that a device wrote: rebuilds the device's pages from it and
-// from the spans of the tables, and reads them as those of a RAM image are read.
+// from the spans of the tables, so that they are read as those of a RAM image are.
 #include "formats/etdump/supplement.hpp"
 
 #include <algorithm>
 #include <flatring/format/image.hpp>
+#include <map>
+#include <memory>
+#include <tuple>
 
 #include "formats/native/header.hpp"
 #include "formats/native/records.hpp"
@@ -17,14 +20,45 @@ namespace {
 using detail::slot_bytes;
 using detail::supplement_tag;
 
+// The offset and the lap in the tensor ring, or the offset in the firmware's own debug buffer and
+// nothing; and the size.
+using tensor_key = std::tuple<uint32_t, std::optional<uint32_t>, uint32_t>;
+
+tensor_key key_of(const detail::tensor_descriptor& tensor) {
+  const bool external = (tensor.flags & detail::tensor_descriptor::external) != 0;
+  return {tensor.position.offset, external ? std::nullopt : std::optional(tensor.position.lap),
+          tensor.bytes};
+}
+
+// A `records` entry holds one record.
+void list_external_tensors(byte_view record, std::vector<byte_range>& found) {
+  using detail::tensor_descriptor;
+  if (record.size() < sizeof(detail::value_record)) return;
+  const auto head = load<uint32_t>(record);
+  const auto type =
+      static_cast<detail::value_type>(detail::extra_of(head) & detail::value_type_mask);
+  if (detail::is_short(head) || detail::kind_of(head) != detail::record_kind::value ||
+      (type != detail::value_type::tensor && type != detail::value_type::tensor_list)) {
+    return;
+  }
+  for (size_t at = sizeof(detail::value_record);
+       at + sizeof(tensor_descriptor) <= record.size() && record[at] != 0;
+       at += size_t{4} * record[at]) {
+    const auto tensor = load<tensor_descriptor>(record, at);
+    if ((tensor.flags & tensor_descriptor::external) != 0 && tensor.bytes != 0) {
+      found.push_back({tensor.position.offset, tensor.bytes});
+    }
+  }
+}
+
 // All that has to be known before the first page.
 struct device_state {
   detail::image_header header{};
   uint32_t end_event = 0;
   record_names names;
   byte_buffer table_entries;
-  std::map<std::pair<uint32_t, uint32_t>, uint64_t> tensor_offsets;  // by ring offset and lap
-  size_t records = 0;
+  std::map<tensor_key, uint64_t> ring_tensors;  // to their offsets in the debug buffer
+  std::vector<byte_range> external_tensors;
 };
 
 device_state read_state(byte_view entries) {
@@ -51,7 +85,9 @@ device_state read_state(byte_view entries) {
         state.names.add_literal(entry.at<uint32_t>(0), name_text(entry));
         break;
       case supplement_tag::losses: losses = losses_of(entry.content); break;
-      case supplement_tag::records: state.records += entry.content.size() / slot_bytes; break;
+      case supplement_tag::records:
+        list_external_tensors(entry.content, state.external_tensors);
+        break;
       case supplement_tag::ledger_entry:
         for (const uint8_t byte : entry.at<std::array<uint8_t, detail::ledger_entry_bytes>>(0)) {
           state.table_entries.push_back(byte);
@@ -59,7 +95,7 @@ device_state read_state(byte_view entries) {
         break;
       case supplement_tag::tensor: {
         const auto stored = entry.at<detail::tensor_descriptor>(0);
-        state.tensor_offsets[{stored.position.offset, stored.position.lap}] = tensor_offset;
+        state.ring_tensors[key_of(stored)] = tensor_offset;
         tensor_offset += detail::round_up(uint64_t{stored.bytes}, 8);
         break;
       }
@@ -74,18 +110,21 @@ device_state read_state(byte_view entries) {
 
 class page_builder {
  public:
-  page_builder(byte_view entries, table_source& tables, const detail::image_layout& layout)
+  page_builder(byte_view entries, table_source& tables, const detail::image_layout& layout,
+               size_t spans)
       : entries_(entries),
         tables_(tables),
         stamp_mask_((layout.flags & detail::image_layout::stamps_count_down) != 0 ? UINT32_MAX
-                                                                                  : 0) {}
+                                                                                  : 0) {
+    reserve_large(*pages_, spans * slot_bytes + entries.size());
+  }
 
-  void read(record_reader& reader) {
+  void read(tracer_piece& piece) {
     for (byte_view rest = entries_; !rest.empty();) {
       const supplement_entry entry = take_entry(rest);
       switch (entry.tag) {
         case supplement_tag::page:
-          finish_page(reader);
+          starts_.push_back(pages_->size());
           append(entry.at<detail::page_header>(0));
           break;
         case supplement_tag::records: append_bytes(entry.content); break;
@@ -100,20 +139,23 @@ class page_builder {
         default: break;
       }
     }
-    finish_page(reader);
+    starts_.push_back(pages_->size());
+    for (size_t index = 1; index < starts_.size(); ++index) {
+      const size_t size = starts_[index] - starts_[index - 1];
+      if (size != 0) piece.add_page(byte_view(*pages_).subspan(starts_[index - 1], size));
+    }
+    piece.owners.push_back(pages_);
   }
 
  private:
-  void finish_page(record_reader& reader) {
-    if (used_ != 0) reader.add_page(byte_view(page_).first(std::exchange(used_, 0)));
-  }
-
   // Pads to a whole slot.
   void append_bytes(byte_view bytes) {
     const size_t size = detail::round_up(bytes.size(), slot_bytes);
-    if (size > page_.size() - used_) refuse_damaged("a page in its supplement is too long");
-    std::fill(std::ranges::copy(bytes, page_.data() + used_).out, page_.data() + used_ + size, 0);
-    used_ += size;
+    if (pages_->size() - starts_.back() + size > detail::max_page_bytes) {
+      refuse_damaged("a page in its supplement is too long");
+    }
+    pages_->insert(pages_->end(), bytes.begin(), bytes.end());
+    if (size != bytes.size()) pages_->resize(pages_->size() + size - bytes.size());
   }
 
   void append(const auto& record) {
@@ -152,47 +194,48 @@ class page_builder {
   byte_view entries_;
   table_source& tables_;
   uint32_t stamp_mask_;
-  std::array<uint8_t, detail::max_page_bytes> page_{};
-  size_t used_ = 0;
+  std::shared_ptr<byte_buffer> pages_ = std::make_shared<byte_buffer>();
+  std::vector<size_t> starts_ = {0};  // of the pages
 };
+
+// Looks for every tensor now, while a dump that asks too much can still be refused. Each is then
+// handed out as often as the dump lists it.
+void find_tensors(const device_state& state, etdump_input& input, tracer_piece& piece) {
+  std::multimap<tensor_key, tensor_lookup> found;
+  const auto look_for = [&](const tensor_key& key, uint64_t offset) {
+    const std::optional<byte_view> bytes = input.tensor_bytes(offset, std::get<2>(key));
+    found.emplace(key, bytes ? tensor_lookup(*bytes) : tensor_contents::unavailable);
+  };
+  for (const auto& [key, offset] : state.ring_tensors) look_for(key, offset);
+  if (state.ring_tensors.empty() && input.adopt_following(state.external_tensors)) {
+    piece.health.warnings.emplace_back(
+        "The bytes after the dump were taken as its debug buffer, which no checksum confirms.");
+  }
+  for (const byte_range& item : state.external_tensors) {
+    look_for({item.offset, std::nullopt, item.size}, item.offset);
+  }
+  piece.tensor_advice = input.advice();
+  piece.tensors = [found = std::move(found)](const detail::tensor_descriptor& tensor,
+                                             trace_health&) mutable {
+    const auto entry = found.extract(key_of(tensor));
+    return entry.empty() ? tensor_lookup(absence_of(tensor)) : entry.mapped();
+  };
+}
 
 }  // namespace
 
-trace read_device_entries(byte_view entries, table_source& tables, etdump_input& input) {
-  const device_state state = read_state(entries);
-  const auto offset_of = [&](const detail::tensor_descriptor& stored) -> std::optional<uint64_t> {
-    if ((stored.flags & detail::tensor_descriptor::external) != 0) return stored.position.offset;
-    const auto found = state.tensor_offsets.find({stored.position.offset, stored.position.lap});
-    return found == state.tensor_offsets.end() ? std::nullopt
-                                               : std::optional<uint64_t>(found->second);
-  };
-  // The record reader takes a tensor without bytes as overwritten. Here it may only be absent.
-  std::vector<bool> absent;
-  const auto elements = [&](const detail::tensor_descriptor& stored) {
-    const std::optional<uint64_t> offset = offset_of(stored);
-    const auto bytes = offset ? input.tensor_bytes(*offset, stored.bytes) : std::nullopt;
-    if (!bytes) absent.push_back(offset.has_value());
-    return bytes;
-  };
-
-  trace result;
-  reserve_large(result.events, input.table_events + state.records);
-  record_reader reader(result, state.header, {state.names, nullptr, elements});
-  reader.add_tables(state.table_entries);
-  page_builder(entries, tables, state.header.layout).read(reader);
-  reader.finish(state.end_event);
-
-  size_t next = 0;
-  for (value_detail& value : result.values) {
-    for (tensor& item : value.tensors) {
-      const bool not_found = item.contents == tensor_contents::overwritten ||
-                             item.contents == tensor_contents::unavailable;
-      if (!not_found || next == absent.size()) continue;
-      if (absent[next++]) item.contents = tensor_contents::unavailable;
-    }
-  }
-  input.warn_about_missing_tensors(result);
-  return result;
+tracer_piece read_device_entries(byte_view entries, table_source& tables, etdump_input& input) {
+  device_state state = read_state(entries);
+  check_readable(state.header, nullptr);
+  tracer_piece piece;
+  piece.header = state.header;
+  piece.has_header = state.header.events.bytes != 0;
+  piece.end_event = state.end_event;
+  piece.names = std::move(state.names);
+  piece.tables = std::move(state.table_entries);
+  page_builder(entries, tables, state.header.layout, input.table_events).read(piece);
+  find_tensors(state, input, piece);
+  return piece;
 }
 
 }  // namespace flatring::host

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "formats/etdump/input.hpp"
 
+#include <algorithm>
+#include <flatring/format/frames.hpp>
 #include <flatring/format/supplement.hpp>
+#include <functional>
 
 #include "model/elements.hpp"
 #include "support/error.hpp"
@@ -51,18 +54,59 @@ void etdump_input::charge(uint64_t bytes) { spend(table_budget_, bytes); }
 std::optional<byte_view> etdump_input::tensor_bytes(uint64_t offset, uint64_t bytes) {
   const auto stated = checksums.find({static_cast<uint32_t>(offset), static_cast<uint32_t>(bytes)});
   const bool summed = stated != checksums.end();
-  // Only a checksum shows that what follows the dump is its debug buffer.
+  // What follows the dump need not be its debug buffer.
   for (const byte_view buffer :
-       {tensors.value_or(byte_view()), summed ? following_ : byte_view()}) {
+       {tensors.value_or(byte_view()), summed || adopted_ ? following_ : byte_view()}) {
     if (offset >= buffer.size() || bytes > buffer.size() - offset) continue;
     spend(tensor_budget_, bytes);
     if (!summed || stated->second == detail::debug_buffer_checksum(&buffer[offset], bytes)) {
       checked = checked && summed;
+      if (buffer.data() == following_.data()) {
+        attached_bytes = std::max(attached_bytes, detail::round_up(offset + bytes, 8));
+      }
       return buffer.subspan(offset, bytes);
     }
   }
   ++missing_tensors_;
   return std::nullopt;
+}
+
+bool etdump_input::adopt_following(std::vector<byte_range> external_tensors) {
+  // ExecuTorch's sinks align each tensor to this, and fill up with zeros.
+  constexpr uint64_t alignment = 64;
+  const auto is_zero = [](uint8_t byte) { return byte == 0; };
+  if (tensors || external_tensors.empty()) return false;
+  std::ranges::sort(external_tensors, {}, &byte_range::offset);
+  uint64_t end = 0;
+  for (const byte_range& item : external_tensors) {
+    if (item.end() > following_.size()) return false;
+    if (end != 0 && item.offset > end && item.offset - end < alignment &&
+        !std::ranges::all_of(following_.subspan(end, item.offset - end), is_zero)) {
+      return false;
+    }
+    end = std::max(end, item.end());
+  }
+  // It is not a console's text, the unused end of the dump's own buffer, a stream or an image.
+  const byte_view used = following_.first(end);
+  const auto is_text = [](uint8_t byte) {
+    return (byte >= ' ' && byte < 0x7F) || byte == '\n' || byte == '\r' || byte == '\t' ||
+           byte == 0x1B;
+  };
+  constexpr size_t line_start = 12;
+  const std::string_view magic(detail::at_offset<char>(detail::image_magic),
+                               sizeof detail::image_magic);
+  adopted_ = !std::ranges::all_of(used.first(std::min(used.size(), line_start)), is_text) &&
+             std::ranges::adjacent_find(used, std::not_equal_to{}) != used.end() &&
+             !as_text(used).starts_with(as_text(detail::frame_marker)) &&
+             !as_text(used).starts_with(magic);
+  if (adopted_) attached_bytes = following_.size();
+  return adopted_;
+}
+
+const char* etdump_input::advice() const {
+  return tensors
+             ? "the debug buffer is too short, or belongs to another dump"
+             : "give the debug buffer with --tensors, or write the dump with a sink for tensors";
 }
 
 bool etdump_input::fill_tensor(tensor& item, uint64_t offset, uint64_t bytes) {
@@ -75,9 +119,7 @@ bool etdump_input::fill_tensor(tensor& item, uint64_t offset, uint64_t bytes) {
 void etdump_input::warn_about_missing_tensors(trace& target) {
   if (missing_tensors_ == 0) return;
   target.health.warnings.push_back(fmt::format(
-      "No bytes for {}: {}.", counted(std::exchange(missing_tensors_, 0), "tensor"),
-      tensors ? "the debug buffer is too short, or belongs to another dump"
-              : "give the debug buffer with --tensors, or write the dump with a sink for tensors"));
+      "No bytes for {}: {}.", counted(std::exchange(missing_tensors_, 0), "tensor"), advice()));
 }
 
 // Our writers pool strings, so most are found by their address. A long one is hashed only once.

@@ -8,7 +8,9 @@
 #include <optional>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
+#include "formats/native/tracer_piece.hpp"
 #include "model/trace.hpp"
 
 namespace flatring::host {
@@ -17,6 +19,13 @@ namespace flatring::host {
 inline constexpr size_t max_dump_bytes = INT32_MAX - 1;
 
 [[noreturn]] void refuse_damaged(std::string_view cause);
+
+// A dump that a device wrote is a piece of its boot. Any other holds one finished trace or more.
+struct etdump_content {
+  std::optional<tracer_piece> records;
+  std::vector<trace> traces;
+  uint64_t attached_bytes = 0;  // how far its tensors reach into the bytes that follow it
+};
 
 // The product of the sizes. Refuses a shape that no tensor can have.
 uint64_t checked_element_count(const tensor& item);
@@ -36,16 +45,25 @@ class etdump_input {
   // Copies a tensor's bytes, or marks it unavailable and returns false.
   bool fill_tensor(tensor& item, uint64_t offset, uint64_t bytes);
 
+  // Takes the bytes after the dump as the firmware's own debug buffer, for which the dump has no
+  // checksums, if no other is given and they look like one that holds these tensors.
+  bool adopt_following(std::vector<byte_range> external_tensors);
+
+  // What to do about a tensor that was not found.
+  const char* advice() const;
+
   // Of those that were not found since the last call.
   void warn_about_missing_tensors(trace& target);
 
   std::optional<byte_view> tensors;
   size_t table_events = 0;
-  bool checked = false;  // a checksum has covered all that was read, tensors included
+  bool checked = false;         // a checksum has covered all that was read, tensors included
+  uint64_t attached_bytes = 0;  // of those that follow, up to the last that a tensor came from
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> checksums;  // by offset and size
 
  private:
   byte_view following_;
+  bool adopted_ = false;
   uint64_t table_budget_;
   uint64_t tensor_budget_;
   size_t missing_tensors_ = 0;

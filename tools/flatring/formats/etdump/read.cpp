@@ -323,7 +323,7 @@ std::optional<byte_range> find_etdump(byte_view bytes, size_t from) {
   return std::nullopt;
 }
 
-std::vector<trace> read_etdump_traces(byte_view bytes, std::optional<byte_view> tensors) {
+etdump_content read_etdump(byte_view bytes, std::optional<byte_view> tensors) {
   byte_view dump = cut_out(bytes);
   byte_buffer aligned;
   if (reinterpret_cast<uintptr_t>(dump.data()) % alignof(uint64_t) != 0) {
@@ -346,9 +346,9 @@ std::vector<trace> read_etdump_traces(byte_view bytes, std::optional<byte_view> 
   });
   if (is_known_supplement(supplement)) {
     event_cursor cursor(root);
-    std::vector<trace> traces = read_supplement(supplement, cursor, input);
-    for (trace& item : traces) item.health.checked = item.health.checked && input.checked;
-    return traces;
+    etdump_content content = read_supplement(supplement, cursor, input);
+    for (trace& item : content.traces) item.health.checked = item.health.checked && input.checked;
+    return content;
   }
   std::vector<trace> traces(1);
   table_reader(traces[0], input).read(root);
@@ -358,7 +358,13 @@ std::vector<trace> read_etdump_traces(byte_view bytes, std::optional<byte_view> 
         "Slot 30 holds a supplement that this version cannot read, so the clock rate, losses and "
         "withheld events are unknown; update flatring.");
   }
-  return traces;
+  return {std::nullopt, std::move(traces)};
+}
+
+std::vector<trace> read_etdump_traces(byte_view bytes, std::optional<byte_view> tensors) {
+  etdump_content content = read_etdump(bytes, tensors);
+  if (content.records) content.traces.push_back(read_piece(std::move(*content.records)));
+  return std::move(content.traces);
 }
 
 }  // namespace flatring::host

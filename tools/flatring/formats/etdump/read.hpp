@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "formats/etdump/input.hpp"
 #include "model/trace.hpp"
 
 namespace flatring::host {
@@ -21,7 +22,10 @@ std::optional<byte_range> find_etdump(byte_view bytes, size_t from);
 
 // `bytes` begin with the dump, at any alignment, and may go on; `tensors` is its debug buffer.
 // Throws an error with the cause where it is truncated, damaged, too large or no ETDump.
-// Returns one trace, or several from an export of several.
+// The content points into both.
+etdump_content read_etdump(byte_view bytes, std::optional<byte_view> tensors);
+
+// The same as one trace, or as several from an export of several.
 std::vector<trace> read_etdump_traces(byte_view bytes, std::optional<byte_view> tensors);
 
 // Where writers put a dump's debug buffer. The first name is that of ExecuTorch's Arm runner.

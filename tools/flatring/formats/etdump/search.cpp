@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "formats/etdump/read.hpp"
+#include "formats/native/records.hpp"
 #include "formats/registry.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -18,37 +19,39 @@ void check_build(const haystack& input, byte_view id) {
               to_hex(input.options.firmware->build_id));
 }
 
+etdump_content read_at(haystack& input, byte_range range, uint64_t base) {
+  const auto hole = std::ranges::upper_bound(input.holes(), range.offset, {}, &byte_range::end);
+  if (hole != input.holes().end() && hole->offset < range.end()) {
+    throw error("the listing lacks {} bytes of the ETDump at {:#x}; list that memory again",
+                hole->size, base + hole->offset);
+  }
+  std::optional<byte_view> tensors = input.options.tensors;
+  if (!tensors && range.offset == 0) {
+    tensors = input.decoded != nullptr ? input.decoded->tensors : input.options.tensors_beside;
+  }
+  input.spend_patience(range);
+  etdump_content content = read_etdump(input.bytes.subspan(range.offset), tensors);
+  if (content.records) check_build(input, build_id_of(content.records->header));
+  if (content.traces.size() == 1) check_build(input, content.traces.front().build_id);
+  return content;
+}
+
 bool add_etdump(haystack& input, byte_range range) {
   const bool addressed = input.decoded != nullptr && input.decoded->address;
   const uint64_t base = addressed ? *input.decoded->address : 0;
   const std::string kind =
       addressed ? fmt::format("ETDump at {:#x}", base + range.offset) : "ETDump";
-  std::vector<trace> traces;
-  const bool readable =
-      input
-          .attempt(
-              kind, range,
-              [&] {
-                const auto hole =
-                    std::ranges::upper_bound(input.holes(), range.offset, {}, &byte_range::end);
-                if (hole != input.holes().end() && hole->offset < range.end()) {
-                  throw error(
-                      "the listing lacks {} bytes of the ETDump at {:#x}; list that memory again",
-                      hole->size, base + hole->offset);
-                }
-                std::optional<byte_view> tensors = input.options.tensors;
-                if (!tensors && range.offset == 0) {
-                  tensors = input.decoded != nullptr ? input.decoded->tensors
-                                                     : input.options.tensors_beside;
-                }
-                input.spend_patience(range);
-                traces = read_etdump_traces(input.bytes.subspan(range.offset), tensors);
-                if (traces.size() == 1) check_build(input, traces.front().build_id);
-                return std::move(traces.front());
-              })
-          .content != nullptr;
-  for (size_t index = 1; index < traces.size(); ++index) {
-    input.attempt(kind, range, [&] { return std::move(traces[index]); }).joins_previous = true;
+  etdump_content content;
+  piece& first = input.attempt(kind, range, [&]() -> haystack::finding {
+    content = read_at(input, range, base);
+    if (content.records) return std::move(*content.records);
+    return std::move(content.traces.front());
+  });
+  first.attached_bytes = content.attached_bytes;
+  const bool readable = first.readable();
+  for (size_t index = 1; index < content.traces.size(); ++index) {
+    input.attempt(kind, range, [&] { return std::move(content.traces[index]); }).joins_previous =
+        true;
   }
   ++input.rivals;
   return readable;

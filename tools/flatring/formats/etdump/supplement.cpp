@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "formats/etdump/packing.hpp"
+#include "formats/haystack.hpp"
 #include "platform/memory.hpp"
 
 namespace flatring::host {
@@ -67,7 +68,7 @@ class model_reader final : public unpacking_context {
 
   void begin_trace(byte_view description) {
     if (spans_) finish_trace();
-    charge(sizeof(span_builder));
+    if (traces_.size() == max_pieces) refuse_too_many_pieces();
     spans_.emplace(current_, input_);
     unpack_description(description, *this, current_);
     if (traces_.empty()) reserve_large(current_.events, input_.table_events);
@@ -129,19 +130,22 @@ bool promises_trailer(byte_view supplement) {
   return is_known_supplement(supplement) && load<uint16_t>(supplement, 2) >= 2;
 }
 
-std::vector<trace> read_supplement(byte_view supplement, table_source& tables,
-                                   etdump_input& input) {
+etdump_content read_supplement(byte_view supplement, table_source& tables, etdump_input& input) {
   const byte_view entries = supplement.subspan(4);
   for (byte_view rest = entries; !rest.empty();) {
     const supplement_entry entry = take_entry(rest);
     if (entry.tag != supplement_tag::checksum) continue;
     input.checksums[{entry.at<uint32_t>(0), entry.at<uint32_t>(4)}] = entry.at<uint32_t>(8);
   }
-  if (!is_from_device(entries)) return model_reader(tables, input).read(entries);
-  std::vector<trace> traces;
-  traces.push_back(read_device_entries(entries, tables, input));
-  traces.back().health.checked = input.checked;
-  return traces;
+  etdump_content content;
+  if (is_from_device(entries)) {
+    content.records = read_device_entries(entries, tables, input);
+    content.records->health.checked = input.checked;
+  } else {
+    content.traces = model_reader(tables, input).read(entries);
+  }
+  content.attached_bytes = input.attached_bytes;
+  return content;
 }
 
 }  // namespace flatring::host

@@ -42,8 +42,8 @@ bool is_known_supplement(byte_view supplement);
 // True for a supplement of a version that always ends with the dump's checksum.
 bool promises_trailer(byte_view supplement);
 
-std::vector<trace> read_supplement(byte_view supplement, table_source& tables, etdump_input& input);
+etdump_content read_supplement(byte_view supplement, table_source& tables, etdump_input& input);
 
-trace read_device_entries(byte_view entries, table_source& tables, etdump_input& input);
+tracer_piece read_device_entries(byte_view entries, table_source& tables, etdump_input& input);
 
 }  // namespace flatring::host

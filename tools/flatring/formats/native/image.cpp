@@ -10,7 +10,6 @@
 #include "formats/native/header.hpp"
 #include "formats/native/page_times.hpp"
 #include "formats/native/records.hpp"
-#include "platform/memory.hpp"
 #include "support/error.hpp"
 
 namespace flatring::host {
@@ -45,8 +44,8 @@ class image_memory {
 };
 
 // Adjacent stretches with one cause are reported as one.
-void report(trace& target, damage item) {
-  std::vector<damage>& all = target.health.damaged;
+void report(trace_health& target, damage item) {
+  std::vector<damage>& all = target.damaged;
   if (!all.empty() && all.back().cause == item.cause &&
       all.back().offset + all.back().size == item.offset) {
     all.back().size += item.size;
@@ -55,7 +54,7 @@ void report(trace& target, damage item) {
   }
 }
 
-byte_view region(trace& target, const image_memory& memory, uint64_t offset, uint64_t size,
+byte_view region(trace_health& target, const image_memory& memory, uint64_t offset, uint64_t size,
                  const char* what) {
   const byte_view part = memory.prefix(offset, size);
   if (part.size() != size) {
@@ -66,9 +65,10 @@ byte_view region(trace& target, const image_memory& memory, uint64_t offset, uin
 }
 
 // Reads from the oldest page to the cursor. Returns the number after the last event, if known.
-std::optional<uint32_t> read_pages(trace& target, const image_memory& memory,
-                                   const image_header& header, bool is_intact,
-                                   record_reader& reader) {
+std::optional<uint32_t> read_pages(tracer_piece& piece, const image_memory& memory,
+                                   bool is_intact) {
+  const image_header& header = piece.header;
+  trace_health& target = piece.health;
   // With 32-bit pointers, the cursor is the low half of what this host sees as one.
   const uint64_t cursor = detail::address_of(header.events.window.cursor) &
                           (header.layout.pointer_bytes > 4 ? UINT64_MAX : UINT32_MAX);
@@ -84,8 +84,6 @@ std::optional<uint32_t> read_pages(trace& target, const image_memory& memory,
   }
   const uint32_t newest = last_byte - last_byte % page_bytes;
   const uint64_t pages = (uint64_t{newest} + ring_bytes - oldest) % ring_bytes / page_bytes + 1;
-  reserve_large(target.events, memory.prefix(header.layout.pages_at, pages * page_bytes).size() /
-                                   detail::slot_bytes);
 
   std::optional<uint32_t> end_event = header.next.first_event;
   std::vector<input_page> found;
@@ -120,8 +118,8 @@ std::optional<uint32_t> read_pages(trace& target, const image_memory& memory,
       if (page == newest && stated.first_event == header.next.first_event) end_event.reset();
     }
   }
-  if (!is_intact) drop_misfits(found, header, origin, target.health.damaged);
-  for (const input_page& page : found) reader.add_page(page.bytes, page.offset);
+  if (!is_intact) drop_misfits(found, header, origin, target.damaged);
+  for (const input_page& page : found) piece.add_page(page.bytes, page.offset);
   return end_event;
 }
 
@@ -153,8 +151,8 @@ std::vector<image_location> find_images(byte_view bytes) {
   return found;
 }
 
-trace read_image(byte_view bytes, uint64_t offset, std::span<const byte_range> missing,
-                 const literal_source* firmware) {
+tracer_piece image_piece(byte_view bytes, uint64_t offset, std::span<const byte_range> missing,
+                         const literal_source* firmware) {
   const image_memory memory(bytes, offset, missing);
   const auto stored = header_of(memory.prefix(0, UINT16_MAX));
   if (!stored || !detail::is_sound(*stored)) {
@@ -162,37 +160,38 @@ trace read_image(byte_view bytes, uint64_t offset, std::span<const byte_range> m
   }
   image_header header = *stored;
   const detail::image_layout& layout = header.layout;
-  trace result;
-  result.format = trace_format::ram_image;
+  tracer_piece piece;
   const bool is_intact =
-      verify_image(memory.prefix(0, detail::image_bytes(header)), offset, header, result.health);
+      verify_image(memory.prefix(0, detail::image_bytes(header)), offset, header, piece.health);
+  check_readable(header, firmware);
+  piece.format = trace_format::ram_image;
+  piece.header = header;
 
-  record_names names;
   const uint32_t catalog_bytes =
       std::min(header.catalog_used, layout.tensors_at - layout.catalog_at);
-  names.add_catalog(region(result, memory, layout.catalog_at, catalog_bytes, "the name table"));
+  piece.names.add_catalog(
+      region(piece.health, memory, layout.catalog_at, catalog_bytes, "the name table"));
+  const byte_view tables = region(piece.health, memory, layout.ledger_at,
+                                  layout.catalog_at - layout.ledger_at, "the tables");
+  piece.tables.assign(tables.begin(), tables.end());
 
   // Blocks that the ring still holds never overlap, so together they are no larger than it.
   const uint64_t tensor_bytes = layout.pages_at - layout.tensors_at;
-  uint64_t unread = std::min<uint64_t>(tensor_bytes, bytes.size());
-  const auto elements = [&](const detail::tensor_descriptor& tensor) -> std::optional<byte_view> {
-    if ((tensor.flags & detail::tensor_descriptor::stored) == 0 ||
-        !header.tensors.holds(tensor.position) ||
+  piece.tensors = [memory, tensor_bytes, ring = header.tensors, at = uint64_t{layout.tensors_at},
+                   unread = std::min<uint64_t>(tensor_bytes, bytes.size())](
+                      const detail::tensor_descriptor& tensor,
+                      trace_health& health) mutable -> tensor_lookup {
+    if ((tensor.flags & detail::tensor_descriptor::stored) == 0 || !ring.holds(tensor.position) ||
         uint64_t{tensor.position.offset} + tensor.bytes > tensor_bytes || tensor.bytes > unread) {
-      return std::nullopt;
+      return absence_of(tensor);
     }
     const byte_view part =
-        region(result, memory, uint64_t{layout.tensors_at} + tensor.position.offset, tensor.bytes,
-               "a tensor");
+        region(health, memory, at + tensor.position.offset, tensor.bytes, "a tensor");
     unread -= part.size();
-    return part.size() == tensor.bytes ? std::optional(part) : std::nullopt;
+    return part.size() == tensor.bytes ? tensor_lookup(part) : absence_of(tensor);
   };
-
-  record_reader reader(result, header, {names, firmware, elements});
-  reader.add_tables(
-      region(result, memory, layout.ledger_at, layout.catalog_at - layout.ledger_at, "the tables"));
-  reader.finish(read_pages(result, memory, header, is_intact, reader));
-  return result;
+  piece.end_event = read_pages(piece, memory, is_intact);
+  return piece;
 }
 
 }  // namespace flatring::host

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "formats/native/record_names.hpp"
+#include "formats/native/tracer_piece.hpp"
 #include "model/trace.hpp"
 
 namespace flatring::host {
@@ -24,7 +25,14 @@ std::vector<image_location> find_images(byte_view bytes);
 
 // `missing` lists, in order, the ranges of `bytes` that hold no data. What they touch, and what
 // lies past the end, is left out and reported. Throws where the header cannot be used.
-trace read_image(byte_view bytes, uint64_t offset, std::span<const byte_range> missing = {},
-                 const literal_source* firmware = nullptr);
+// The piece points into `bytes` and `missing`.
+tracer_piece image_piece(byte_view bytes, uint64_t offset, std::span<const byte_range> missing = {},
+                         const literal_source* firmware = nullptr);
+
+// The trace of that image alone.
+inline trace read_image(byte_view bytes, uint64_t offset, std::span<const byte_range> missing = {},
+                        const literal_source* firmware = nullptr) {
+  return read_piece(image_piece(bytes, offset, missing, firmware), firmware);
+}
 
 }  // namespace flatring::host

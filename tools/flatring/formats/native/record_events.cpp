@@ -136,13 +136,14 @@ std::optional<tensor> event_decoder::tensor_of(byte_view descriptor) const {
   if ((head.flags & tensor_descriptor::digested) != 0) take(result.digest.emplace());
 
   if (count == 0) return result;
-  const bool external = (head.flags & tensor_descriptor::external) != 0;
-  if (!external && (head.flags & tensor_descriptor::stored) == 0) {
-    result.contents = tensor_contents::dropped;
-  } else if (const auto elements = sources_.tensors ? sources_.tensors(head) : std::nullopt) {
+  const tensor_lookup found =
+      (head.flags & (tensor_descriptor::external | tensor_descriptor::stored)) != 0
+          ? sources_.tensors(head)
+          : tensor_contents::dropped;
+  if (const auto* elements = std::get_if<byte_view>(&found)) {
     result.data.assign(elements->begin(), elements->end());
   } else {
-    result.contents = external ? tensor_contents::unavailable : tensor_contents::overwritten;
+    result.contents = std::get<tensor_contents>(found);
   }
   return result;
 }

@@ -10,6 +10,7 @@
 #include <functional>
 #include <optional>
 #include <unordered_map>
+#include <variant>
 
 #include "formats/native/record_names.hpp"
 #include "formats/native/task_numbers.hpp"
@@ -17,8 +18,15 @@
 
 namespace flatring::host {
 
-// The bytes of a tensor that is `stored` or `external`, or nothing where they are gone.
-using tensor_source = std::function<std::optional<byte_view>(const detail::tensor_descriptor&)>;
+// The bytes of a tensor that is `stored` or `external`, or else why there are none.
+using tensor_lookup = std::variant<byte_view, tensor_contents>;
+using tensor_source = std::function<tensor_lookup(const detail::tensor_descriptor&)>;
+
+// Why a tracer's memory or stream does not hold a tensor.
+inline tensor_contents absence_of(const detail::tensor_descriptor& tensor) {
+  const bool external = (tensor.flags & detail::tensor_descriptor::external) != 0;
+  return external ? tensor_contents::unavailable : tensor_contents::overwritten;
+}
 
 // Where a trace's records get their names and tensors. All of it must outlive the reading.
 struct record_sources {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <algorithm>
+#include <cstring>
 #include <flatring/format/walk.hpp>
 #include <vector>
 #include "formats/native/record_events.hpp"
@@ -120,6 +121,31 @@ void event_decoder::describe(const detail::description& item) {
       system.tracks[id_for(tracks_, text)] = {text, static_cast<uint16_t>(item.owner)};
       break;
   }
+}
+
+// Each way out cuts long literals at its own length.
+void record_names::add_all(const record_names& other) {
+  for (const auto& [name, text] : other.texts_) {
+    std::string& known = texts_[name];
+    if (text.size() > known.size()) known = text;
+  }
+  descriptions_.insert(other.descriptions_.begin(), other.descriptions_.end());
+}
+
+bool record_names::agrees_with(const record_names& other) const {
+  const auto same_text = [&](const auto& entry) {
+    const std::string* known = find(entry.first);
+    if (known == nullptr || *known == entry.second) return true;
+    return detail::is_literal(entry.first) &&
+           (known->starts_with(entry.second) || entry.second.starts_with(*known));
+  };
+  const auto same_description = [&](const auto& entry) {
+    const auto known = descriptions_.find(entry.first);
+    return known == descriptions_.end() ||
+           std::memcmp(&known->second, &entry.second, sizeof entry.second) == 0;
+  };
+  return std::ranges::all_of(other.texts_, same_text) &&
+         std::ranges::all_of(other.descriptions_, same_description);
 }
 
 void record_names::add_catalog(byte_view entries, uint32_t offset) {

@@ -34,6 +34,12 @@ class record_names {
 
   void add_literal(detail::name_ref name, std::string_view text) { texts_[name] = text; }
 
+  // Takes in what another piece of the same boot knows.
+  void add_all(const record_names& other);
+
+  // False where the two give one name or description in two ways, as no one tracer does.
+  bool agrees_with(const record_names& other) const;
+
   const std::string* find(detail::name_ref name) const {
     const auto found = texts_.find(name);
     return found == texts_.end() ? nullptr : &found->second;

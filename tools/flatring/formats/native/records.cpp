@@ -23,27 +23,32 @@ using detail::slot;
 constexpr uint32_t max_allocators = 255;
 
 record_sources checked(trace& target, const detail::image_header& header, record_sources sources) {
-  if (header.layout.version - 1U >= detail::format_version) {
-    throw error("it has trace format {}, and this flatring reads up to {}; update the tool",
-                header.layout.version, detail::format_version);
-  }
+  check_readable(header, sources.firmware);
   target.build_id = build_id_of(header);
-  const size_t id_bytes = target.build_id.size();
-  if (sources.firmware == nullptr) return sources;
-  const byte_view other = sources.firmware->build_id;
-  if (id_bytes == 0 || other.empty()) {
+  if (sources.firmware != nullptr &&
+      (target.build_id.empty() || sources.firmware->build_id.empty())) {
     target.health.warnings.push_back(
         fmt::format("The ELF file's match is unverified: {} has no build id.",
-                    id_bytes == 0 ? "the trace" : "it"));
-  } else if (!std::ranges::equal(target.build_id, other.first(std::min(id_bytes, other.size())))) {
-    throw error(
-        "it is from build {}, but the ELF file is build {}; give --elf that firmware's file",
-        to_hex(target.build_id), to_hex(other));
+                    target.build_id.empty() ? "the trace" : "it"));
   }
   return sources;
 }
 
 }  // namespace
+
+void check_readable(const detail::image_header& header, const literal_source* firmware) {
+  if (header.layout.version - 1U >= detail::format_version) {
+    throw error("it has trace format {}, and this flatring reads up to {}; update the tool",
+                header.layout.version, detail::format_version);
+  }
+  const byte_buffer own = build_id_of(header);
+  if (firmware != nullptr && !firmware->build_id.empty() &&
+      !as_text(firmware->build_id).starts_with(as_text(own))) {
+    throw error(
+        "it is from build {}, but the ELF file is build {}; give --elf that firmware's file",
+        to_hex(own), to_hex(firmware->build_id));
+  }
+}
 
 record_reader::record_reader(trace& target, const detail::image_header& header,
                              record_sources sources)
@@ -72,22 +77,18 @@ event record_reader::blank_event() {
 
 void record_reader::add_gap(uint32_t events, uint64_t until) {
   target_.health.gaps.push_back({target_.events.size(), context_.time, until, events});
-  events_in_gaps_ += events;
   if (!target_.runs.empty()) target_.runs.back().partial = true;
 }
 
 void record_reader::add_page(byte_view page, uint64_t input_offset) {
-  if (page.size() < sizeof(page_header) || page.size() > detail::max_page_bytes ||
-      page.size() % detail::slot_bytes != 0) {
-    return target_.health.damaged.push_back(
-        {input_offset, page.size(), "a page of impossible size"});
-  }
   alignas(page_header) std::array<slot, detail::max_page_bytes / detail::slot_bytes> slots;
   std::memcpy(slots.data(), page.data(), page.size());
   auto header = load<page_header>(page);
   header.time = detail::page_time(header.time, context_.time);
   const uint32_t missing = header.first_event - next_event_;
   if (missing != 0) add_gap(missing, header.time);
+  const bool is_next_page = static_cast<uint16_t>(header.sequence - context_.sequence) == 1;
+  if (is_next_page && context_.slots != 0) never_stored_ += missing;
   if (missing != 0 || header.run != context_.run) run_lost_start_ = missing != 0 || !any_page_;
   if (!first_paged_change_ && (missing != 0 || !any_page_)) paged_from_ = header.time;
   context_ = header;
@@ -250,22 +251,6 @@ void record_reader::finish_clock() {
 void record_reader::finish_health() {
   trace_health& health = target_.health;
   const std::span counts(header_.losses.by_status);
-  std::ranges::copy(counts.first(detail::status_count).subspan(1), health.counts.begin() + 1);
-  // The device counted the events in the gaps, unless they went missing on the way.
-  const uint64_t counted =
-      uint64_t{header_.losses[status::ring_full]} + header_.losses[status::overwritten] +
-      (header_.frozen != 0 ? header_.frozen_in_gaps : header_.losses[status::frozen]);
-  health.lost_in_transit = events_in_gaps_ - std::min(events_in_gaps_, counted);
-
-  const detail::image_layout& layout = header_.layout;
-  health.event_ring_bytes = header_.events.bytes;
-  health.tensor_ring_bytes = layout.pages_at - layout.tensors_at;
-  if (const uint64_t excess = header_.losses.excess_slots();
-      excess != 0 && layout.page_bytes >= detail::min_page_bytes) {
-    const uint64_t page_slots = (layout.page_bytes - sizeof(page_header)) / detail::slot_bytes;
-    health.needed_ring_bytes =
-        header_.events.bytes + (excess + page_slots - 1) / page_slots * layout.page_bytes;
-  }
   const auto warn_of = [&](uint64_t count, std::string_view what) {
     if (count != 0) health.warnings.push_back(fmt::format("{}: {}.", what, count));
   };
@@ -283,13 +268,17 @@ void record_reader::finish_health() {
   warn_of(unknown_events_, "Events skipped because only a newer flatring knows their kind");
 }
 
+void record_reader::end_piece(const detail::image_header& header) {
+  // What a frozen tracer refuses leaves no gap.
+  if (header.frozen != 0 && refused_while_frozen(header) != 0 && !target_.runs.empty()) {
+    target_.runs.back().partial = true;
+  }
+}
+
 void record_reader::finish(std::optional<uint32_t> end_event) {
   // A fault in the middle of a write can leave the device's count up to a page behind.
   if (end_event && next_event_ - *end_event > detail::max_page_bytes / detail::slot_bytes) {
     add_gap(*end_event - next_event_, context_.time);
-  }
-  if (header_.frozen != 0 && header_.losses[status::frozen] != 0 && !target_.runs.empty()) {
-    target_.runs.back().partial = true;
   }
   add_open_spans();
   decoder_.tasks().finish();

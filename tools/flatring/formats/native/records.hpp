@@ -21,19 +21,34 @@ inline byte_buffer build_id_of(const detail::image_header& header) {
   return {header.build_id, header.build_id + size};
 }
 
+inline uint32_t refused_while_frozen(const detail::image_header& header) {
+  return header.losses.by_status[static_cast<size_t>(status::frozen)];
+}
+
+// Throws for a newer format, and for firmware with another build id.
+void check_readable(const detail::image_header& header, const literal_source* firmware);
+
 class record_reader {
  public:
-  // `header` is the latest one known. Its layout, ring size, losses, clock rate, build id and
-  // frozen state are used, and its unread_event as the number that the first event should have.
-  // Throws for a newer format, and for firmware with another build id.
+  // `header` is the latest one known. Its layout, clock rate, build id and frozen state are used,
+  // and its unread_event as the number that the first event should have. The reader finds the gaps,
+  // and losses.hpp their causes. Throws as check_readable() does.
   record_reader(trace& target, const detail::image_header& header, record_sources sources);
 
-  // A page's header and its records, no more, at any alignment. In order; any may be missing.
+  // A page that tracer_piece::add_page() accepts. In order; any may be missing.
   // `input_offset` is where to report damage.
   void add_page(byte_view page, uint64_t input_offset = 0);
 
   // Whole table entries. Repeats are harmless. Open spans are those of the last call.
   void add_tables(byte_view entries);
+
+  // Call it after the pages of each piece, with that piece's header.
+  void end_piece(const detail::image_header& header);
+
+  uint32_t next_event() const { return next_event_; }
+
+  // The events in those gaps where no page is missing.
+  uint64_t never_stored() const { return never_stored_; }
 
   // `end_event` is the number after the last event that there has been, where that is known.
   void finish(std::optional<uint32_t> end_event);
@@ -62,7 +77,7 @@ class record_reader {
   bool run_lost_start_ = false;
   bool any_page_ = false;
   uint32_t next_event_;
-  uint64_t events_in_gaps_ = 0;
+  uint64_t never_stored_ = 0;
   uint64_t unknown_events_ = 0;
   std::vector<detail::open_span_record> open_spans_;
   std::map<uint32_t, detail::clock_change_record> clock_changes_;

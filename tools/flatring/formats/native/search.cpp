@@ -18,18 +18,20 @@ std::string describe_build(byte_view id) {
   return id.empty() ? "no build id" : "build id " + to_hex(id);
 }
 
-trace read_ring(const haystack& input, byte_range range) {
-  trace ring = read_image(input.bytes, range.offset, input.holes(), input.options.firmware);
+tracer_piece read_ring(const haystack& input, byte_range range) {
+  const literal_source* const firmware = input.options.firmware;
+  tracer_piece ring = image_piece(input.bytes, range.offset, input.holes(), firmware);
   if (input.decoded == nullptr || !input.decoded->may_shift) return ring;
   // A lost line shows only in the page after it, whose header has moved.
   uint64_t moved = input.bytes.size();
-  for (const damage& item : ring.health.damaged) moved = std::min(moved, item.offset);
+  const trace decoded = read_piece(ring, firmware);
+  for (const damage& item : decoded.health.damaged) moved = std::min(moved, item.offset);
   if (moved == input.bytes.size() && input.present_size(range) == range.size) return ring;
   if (moved != input.bytes.size()) {
     const uint64_t end_of_header = range.offset + sizeof(detail::image_header);
     const uint64_t trusted =
         std::max(moved, end_of_header + detail::max_page_bytes) - detail::max_page_bytes;
-    ring = read_image(input.bytes.first(trusted), range.offset, {}, input.options.firmware);
+    ring = image_piece(input.bytes.first(trusted), range.offset, {}, firmware);
   }
   ring.health.warnings.emplace_back(
       "The dump seems to have lost lines, and its rows have no addresses to say where: the "
@@ -59,12 +61,25 @@ std::optional<byte_range> add_rings(haystack& input) {
   return last_ring;
 }
 
+// What follows a stream may be console text, or the dump or image of a fault handler.
+// `others` is sorted.
+byte_range damaged_part(const haystack& input, byte_range tail, std::span<const uint64_t> others) {
+  const auto next = std::ranges::lower_bound(others, tail.offset);
+  if (next != others.end()) tail.size = std::min(tail.size, *next - tail.offset);
+  return may_be_part_of_frame(input.bytes.subspan(tail.offset, tail.size)) ? tail : byte_range{};
+}
+
 void add_streams(haystack& input, std::optional<byte_range> last_ring) {
+  std::vector<uint64_t> others;
+  others.reserve(input.pieces.size());
+  for (const piece& item : input.pieces) others.push_back(item.range.offset);
+  std::ranges::sort(others);
   bool first = true;
-  for (const stream_location& stream : find_streams(input.bytes)) {
+  for (stream_location& stream : find_streams(input.bytes)) {
+    stream.tail = damaged_part(input, stream.tail, others);
     if (last_ring && stream.frames.size() == 1) continue;  // the firmware's own frame buffer
     piece& added = input.attempt("stream, " + describe_build(stream.build_id), stream.range,
-                                 [&] { return read_stream(stream, input.options.firmware); });
+                                 [&] { return stream_piece(stream, input.options.firmware); });
     added.other_build = input.is_other_build(stream.build_id);
     // In one memory with a ring, as in an RTT buffer, it may repeat the ring's events.
     if (last_ring && std::exchange(first, false) &&

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "formats/native/records.hpp"
-#include "platform/memory.hpp"
 #include "support/error.hpp"
 #include "support/units.hpp"
 
@@ -67,7 +66,6 @@ struct stream_contents {
   tensor_chunks tensors;
   byte_buffer tables;       // every entry that was sent
   size_t final_tables = 0;  // from here on: the latest round, if no page has followed it
-  uint64_t slots = 0;
   uint64_t unknown_frames = 0;
   bool status_follows_pages = false;
   bool closed = false;
@@ -76,7 +74,6 @@ struct stream_contents {
     const byte_view payload = item.payload;
     const frame_type type = item.header.type;
     if (type == frame_type::page) {
-      slots += payload.size() / detail::slot_bytes;
       final_tables = tables.size();
       status_follows_pages = closed = false;
     } else if (const auto latest = status_of(item)) {
@@ -111,34 +108,9 @@ image_header status_from_flags(uint8_t flags) {
   return header;
 }
 
-void finish_health(trace_health& health, const stream_location& stream,
-                   const stream_contents& contents) {
-  health.damaged.insert(health.damaged.end(), stream.damaged.begin(), stream.damaged.end());
-  std::ranges::stable_sort(health.damaged, {}, &damage::offset);
-  if (contents.status && stream.missing_frames == 0) {
-    // Every frame came, so the device lost these after it last sent its counts.
-    const bool overwrites = (contents.status->layout.flags & detail::image_layout::overwrites) != 0;
-    health.counts.at(static_cast<size_t>(overwrites ? status::overwritten : status::ring_full)) +=
-        std::exchange(health.lost_in_transit, 0);
-  }
-  if (!contents.status) {
-    health.warnings.emplace_back(
-        "The capture has none of the frames that repeat the clock rate and the device's counts; "
-        "listen for longer, or lower stream_repeat_frames.");
-  } else if (!contents.closed) {
-    health.warnings.emplace_back(
-        "The stream does not end with a flush(), so the device's last events and counts may be "
-        "missing.");
-  }
-  if (contents.unknown_frames != 0) {
-    health.warnings.push_back(fmt::format("Skipped {} that only a newer flatring can read.",
-                                          counted(contents.unknown_frames, "frame")));
-  }
-}
-
 }  // namespace
 
-trace read_stream(const stream_location& stream, const literal_source* firmware) {
+tracer_piece stream_piece(const stream_location& stream, const literal_source* firmware) {
   stream_contents contents;
   for (const frame& item : stream.frames) {
     if (item.header.version - 1U >= detail::frame_version) {
@@ -147,30 +119,39 @@ trace read_stream(const stream_location& stream, const literal_source* firmware)
     }
     contents.add(item);
   }
-  const image_header header =
-      contents.status.value_or(status_from_flags(stream.frames.front().header.flags));
-
-  trace result;
-  result.format = trace_format::stream;
-  result.health.checked = true;  // only frames whose CRC holds are read
-  reserve_large(result.events,
-                contents.slots + contents.tables.size() / detail::ledger_entry_bytes);
-  record_reader reader(result, header,
-                       {contents.names, firmware, [&](const detail::tensor_descriptor& tensor) {
-                          return contents.tensors.join(tensor);
-                        }});
-  // Clock changes and sync marks hold for ever. A span that was open earlier may have ended.
-  reader.add_tables(byte_view(contents.tables).first(contents.final_tables));
-  reader.add_tables(byte_view(contents.tables).subspan(contents.final_tables));
+  const detail::frame_header& first = stream.frames.front().header;
+  tracer_piece piece;
+  piece.format = trace_format::stream;
+  piece.health.checked = true;  // only frames whose CRC holds are read
+  piece.header = contents.status.value_or(status_from_flags(first.flags));
+  piece.has_header = contents.status.has_value();
+  check_readable(piece.header, firmware);
+  if (contents.status_follows_pages) piece.end_event = piece.header.next.first_event;
+  piece.names = std::move(contents.names);
+  piece.tables = std::move(contents.tables);
+  piece.final_tables = contents.final_tables;
+  piece.tensors = [chunks = std::move(contents.tensors)](const detail::tensor_descriptor& tensor,
+                                                         trace_health&) mutable {
+    const std::optional<byte_view> bytes = chunks.join(tensor);
+    return bytes ? tensor_lookup(*bytes) : absence_of(tensor);
+  };
+  piece.frames = {first.stream, stream.runs, contents.closed};
+  piece.owners.push_back(stream.copies);
   for (const frame& item : stream.frames) {
     if (item.header.type == frame_type::page) {
-      reader.add_page(item.payload, item.offset + sizeof item.header);
+      piece.add_page(item.payload, item.offset + sizeof item.header);
     }
   }
-  reader.finish(contents.status_follows_pages ? std::optional(header.next.first_event)
-                                              : std::nullopt);
-  finish_health(result.health, stream, contents);
-  return result;
+
+  if (stream.tail.size != 0) {
+    piece.health.damaged.push_back(
+        {stream.tail.offset, stream.tail.size, "the stream ends without a whole frame"});
+  }
+  if (contents.unknown_frames != 0) {
+    piece.health.warnings.push_back(fmt::format("Skipped {} that only a newer flatring can read.",
+                                                counted(contents.unknown_frames, "frame")));
+  }
+  return piece;
 }
 
 }  // namespace flatring::host

@@ -3,17 +3,11 @@
 
 #include "formats/native/records.hpp"
 #include "support/error.hpp"
-#include "support/units.hpp"
 
 namespace flatring::host {
 namespace {
 
 constexpr size_t max_streams = 100'000;
-
-void note_stray_bytes(stream_location& stream, byte_range range) {
-  if (range.size != 0)
-    stream.damaged.push_back({range.offset, range.size, "stray bytes between frames"});
-}
 
 }  // namespace
 
@@ -34,25 +28,20 @@ void stream_sorter::add(frame item, const frame_context& context) {
     throw error("it holds more than {} streams; split it", max_streams);
   if (context.begins) streams_.emplace_back().range.offset = item.offset;
   stream_location& stream = streams_[context.stream];
-  if (context.repeats) return note_stray_bytes(stream, {skipped.offset, end_ - skipped.offset});
+  if (context.repeats) return;
 
-  stream.missing_frames += context.missing;
-  if (context.missing != 0) {
-    const std::string frames = counted(context.missing, "frame");
-    stream.damaged.push_back({skipped.offset, skipped.size,
-                              context.begins ? "the capture lacks the first " + frames
-                                             : frames + " damaged or missing"});
-  } else if (context.begins) {
-    note_tail(skipped);
-  } else {
-    note_stray_bytes(stream, skipped);
-  }
+  // Frames are numbered, so other bytes between them are no damage unless a number is missing.
+  if (context.begins && context.missing == 0) note_tail(skipped);
+  if (context.begins || context.missing != 0)
+    stream.runs.push_back({item.header.sequence, 0, skipped});
+  stream.runs.back().last = item.header.sequence;
   if (!context.in_place) {
-    item.payload = stream.copies.emplace_back(item.payload.begin(), item.payload.end());
+    item.payload = stream.copies->emplace_back(item.payload.begin(), item.payload.end());
   }
   stream.frames.push_back(item);
   stream.range.size = end_ - stream.range.offset;
   if (const auto status = status_of(item)) stream.build_id = build_id_of(*status);
+  stream.tail = {};
   latest_ = context.stream;
 }
 
@@ -60,8 +49,7 @@ void stream_sorter::add(frame item, const frame_context& context) {
 void stream_sorter::note_tail(byte_range range) {
   if (!latest_ || range.size == 0) return;
   stream_location& stream = streams_[*latest_];
-  if (stream.frames.back().header.type == detail::frame_type::closing) return;
-  stream.damaged.push_back({range.offset, range.size, "the stream ends without a whole frame"});
+  if (stream.frames.back().header.type != detail::frame_type::closing) stream.tail = range;
 }
 
 }  // namespace flatring::host

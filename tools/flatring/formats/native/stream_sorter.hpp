@@ -3,11 +3,14 @@
 // Sorts frames into streams as their bytes come, and accounts for the bytes between them.
 #pragma once
 
+#include <algorithm>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "formats/native/frames.hpp"
 #include "formats/native/record_names.hpp"
+#include "formats/native/tracer_piece.hpp"
 #include "model/trace.hpp"
 
 namespace flatring::host {
@@ -16,10 +19,11 @@ namespace flatring::host {
 struct stream_location {
   byte_range range;  // from its first frame to its last; another tracer's may lie between
   byte_buffer build_id;
-  std::vector<frame> frames;        // one or more
-  std::vector<byte_buffer> copies;  // the payloads that did not come in one piece
-  std::vector<damage> damaged;
-  uint64_t missing_frames = 0;
+  std::vector<frame> frames;  // one or more
+  // The payloads that did not come in one piece.
+  std::shared_ptr<std::vector<byte_buffer>> copies = std::make_shared<std::vector<byte_buffer>>();
+  std::vector<frame_run> runs;
+  byte_range tail;  // the other bytes after its last frame, unless that ended a flush
 };
 
 class stream_sorter {
@@ -46,7 +50,19 @@ inline std::vector<stream_location> find_streams(byte_view bytes) {
   return sorter.finish();
 }
 
-// Throws for a newer format, and for firmware with another build id.
-trace read_stream(const stream_location& stream, const literal_source* firmware = nullptr);
+// The piece points into the bytes that were fed. Throws for a newer format, and for firmware with
+// another build id.
+tracer_piece stream_piece(const stream_location& stream, const literal_source* firmware = nullptr);
+
+// The trace of that stream alone.
+inline trace read_stream(const stream_location& stream, const literal_source* firmware = nullptr) {
+  return read_piece(stream_piece(stream, firmware), firmware);
+}
+
+// Whether bytes that are no whole frame may be what is left of one. Console text never is.
+inline bool may_be_part_of_frame(byte_view bytes) {
+  return std::ranges::any_of(
+      bytes, [](uint8_t byte) { return byte == 0 || byte == detail::frame_marker[0]; });
+}
 
 }  // namespace flatring::host

@@ -16,7 +16,7 @@ namespace {
 
 bool has_binary_trace(const haystack& input) {
   return std::ranges::any_of(input.pieces,
-                             [](const piece& item) { return item.content || item.other_build; });
+                             [](const piece& item) { return item.readable() || item.other_build; });
 }
 
 }  // namespace
@@ -38,12 +38,13 @@ void search_text(haystack& input) {
   std::ranges::stable_sort(dumps, {}, [](const text_dump& item) { return item.content.line; });
 
   size_t largest = 63;  // less is no attempt at a trace
-  for (const auto& [content, warnings] : dumps) {
-    haystack spelled(content.bytes, input.options, &content);
+  for (auto& [decoded, warnings] : dumps) {
+    haystack spelled(std::make_shared<const dump>(std::move(decoded)), input.options);
+    const dump& content = *spelled.decoded;
     for (piece& item : search_formats(spelled)) {
       for (const std::string& sentence : warnings) {
-        if (item.content) item.content->health.warnings.push_back(sentence);
-        if (!item.content) item.problem += ". " + sentence;
+        if (item.readable()) item.health().warnings.push_back(sentence);
+        if (!item.readable()) item.problem += ". " + sentence;
       }
       input.spelled_pieces.push_back(std::move(item));
     }

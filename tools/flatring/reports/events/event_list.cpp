@@ -141,6 +141,7 @@ class json_lines {
   void add(size_t position) {
     const event& item = source_.events[position];
     const kind_traits& kind = traits_of(item.kind);
+    next_position_ = position;
     line(kind.has_duration ? "span" : kind.name, [&] {
       // A delegate's span is known by its delegate_id.
       if (kind.has_duration && item.kind != event_kind::span && item.kind != event_kind::delegate) {
@@ -160,6 +161,7 @@ class json_lines {
       if (item.timed) write_times(item, axis_.of(index_, position));
       event_fields(out_, source_, SIZE_MAX).write(item);
     });
+    next_position_ = position + 1;
   }
 
  private:
@@ -167,7 +169,9 @@ class json_lines {
     out_.clear();
     out_.object([&] {
       out_.field("kind", kind);
-      if (axis_.traces().size() > 1) out_.field("source", source_.source);
+      if (axis_.traces().size() > 1 || !source_.pieces.empty()) {
+        out_.field("source", source_of(source_, next_position_));
+      }
       write_fields();
     });
     output_(out_.text());
@@ -196,6 +200,7 @@ class json_lines {
   const line_consumer& output_;
   const event_list_options& options_;
   json_writer out_;
+  size_t next_position_ = 0;
 };
 
 // Puts each run and gap before the events that follow it.

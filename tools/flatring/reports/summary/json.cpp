@@ -36,10 +36,32 @@ class summary_document {
     list("open_spans", report_.open_spans);
     sentences("findings", report_.findings);
     member("health", report_.health);
-    if (limits_ == nullptr) list("traces", axis_.traces());
+    if (limits_ == nullptr) list("traces", pieces());
   }
 
  private:
+  // A trace, or one of the pieces that it was joined from.
+  struct listed_piece {
+    size_t trace_index;
+    const std::string& name;
+    uint64_t events;
+    const trace_health& health;
+  };
+
+  std::vector<listed_piece> pieces() const {
+    std::vector<listed_piece> all;
+    for (size_t index = 0; index < axis_.traces().size(); ++index) {
+      const trace& source = axis_.traces()[index];
+      const uint64_t events = source.earlier_events + source.events.size();
+      if (source.pieces.empty()) all.push_back({index, source.source, events, source.health});
+      for (const trace_piece& piece : source.pieces) {
+        const uint64_t end = &piece == &source.pieces.back() ? events : (&piece + 1)->position;
+        all.push_back({index, piece.source, end - piece.position, piece.health});
+      }
+    }
+    return all;
+  }
+
   void member(const char* key, const auto& item) {
     out_.key(key).object([&] { write(item); });
   }
@@ -202,10 +224,12 @@ class summary_document {
     out_.field("cause", stretch.cause);
   }
 
-  void write(const trace& source) {
-    const trace_health& health = source.health;
-    out_.field("source", source.source);
-    out_.field("events", source.events.size());
+  void write(const listed_piece& piece) {
+    const trace& source = axis_.traces()[piece.trace_index];
+    const trace_health& health = piece.health;
+    out_.field("source", piece.name);
+    out_.field("trace", piece.trace_index);
+    out_.field("events", piece.events);
     unless_zero("clock_hz", source.clock.hz);
     if (!source.build_id.empty()) out_.field("build_id", to_hex(source.build_id));
     out_.key("losses").object([&] {
@@ -217,7 +241,9 @@ class summary_document {
     unless_zero("event_ring_bytes", health.event_ring_bytes);
     unless_zero("needed_event_bytes", health.needed_ring_bytes);
     unless_zero("tensor_ring_bytes", health.tensor_ring_bytes);
-    unless_zero("needed_tensor_bytes", needed_tensor_bytes(source));
+    if (source.pieces.empty() || &health == &source.pieces.back().health) {
+      unless_zero("needed_tensor_bytes", needed_tensor_bytes(source));
+    }
     list("gaps", health.gaps);
     list("damage", health.damaged);
   }
