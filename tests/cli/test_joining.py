@@ -62,13 +62,13 @@ WAYS_OUT = [["dump"], ["image"], ["drain", "flush"], ["dump", "image", "drain", 
 
 
 def with_repeats(pieces, chance):
-    """Sends some pieces twice, but none from the start of the boot: that would be a reboot."""
-    return [
-        copy
-        for index, piece in enumerate(pieces)
-        for copy in [piece]
-        * (2 if index >= max(4, len(pieces) // 2) and chance.random() < 0.3 else 1)
-    ]
+    """Sends some pieces twice, but no dump or frames from the boot's start: that is a reboot."""
+    sent = []
+    for piece in pieces:
+        consumed = sum(not earlier.startswith(b"flatRING") for earlier in sent)
+        may_repeat = piece.startswith(b"flatRING") or consumed > 6
+        sent += [piece] * (2 if may_repeat and chance.random() < 0.2 else 1)
+    return sent
 
 
 @pytest.mark.parametrize("seed", range(1, 13))

@@ -209,7 +209,7 @@ def test_attaching_again_begins_another_trace_with_its_own_names(read):
 def test_a_stream_waits_for_a_snapshot_and_leaves_it_what_it_consumes(read):
     events, health = read(record("beside_snapshot").stdout, "--pick", "all")
     assert list(map(steps_of, by_source(events))) == [[0, 1, 2], [6, 7, 8]]
-    assert health["lost"] == 0
+    assert health["lost"] == 3, "the snapshot's events are not in the capture"
 
 
 def test_two_tracers_share_a_link(read):

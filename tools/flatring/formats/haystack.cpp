@@ -62,14 +62,19 @@ std::span<const byte_range> haystack::holes() const {
 // True where only text lies between the pieces, and any images are of one tracer.
 bool haystack::were_sent_one_by_one() const {
   std::optional<uint32_t> address;
-  uint64_t end = pieces.empty() ? 0 : pieces.front().range.offset;
+  std::vector<byte_range> sent = passed_over;
   for (const piece& item : pieces) {
-    if (has_zeros(end, item.range.offset)) return false;
-    end = std::max(end, item.range.end() + item.attached_bytes);
+    sent.push_back({item.range.offset, item.range.size + item.attached_bytes});
     if (item.records == nullptr || item.records->format != trace_format::ram_image) continue;
     if (address.value_or(item.records->header.address) != item.records->header.address)
       return false;
     address = item.records->header.address;
+  }
+  std::ranges::sort(sent, {}, &byte_range::offset);
+  uint64_t end = sent.empty() ? 0 : sent.front().offset;
+  for (const byte_range& range : sent) {
+    if (has_zeros(end, range.offset)) return false;
+    end = std::max(end, range.end());
   }
   return true;
 }

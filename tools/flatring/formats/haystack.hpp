@@ -80,6 +80,7 @@ class haystack {
   std::vector<piece> pieces;
   std::vector<piece> spelled_pieces;
   std::vector<byte_range> unclaimed{{0, bytes.size()}};  // empty ends the search
+  std::vector<byte_range> passed_over;                   // of a format, but no piece
   std::string why_empty;                                 // where a reader can tell
   bool in_memory = false;                                // the bytes are a copy of memory
   size_t rivals = 0;                                     // traces that may then be stale

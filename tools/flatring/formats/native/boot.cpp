@@ -85,6 +85,17 @@ succession succession_of(const placed_page& earlier, const placed_page& later) {
   return pages_between == 0 && missing == 0 ? succession::direct : succession::after_gap;
 }
 
+// Whether the piece says that it is not the first of its boot. What came before it may have been
+// pages without any event.
+bool follows_another(const tracer_piece& piece) {
+  if (piece.frames && !piece.has_header) return piece.frames->first() != 0;
+  const detail::image_header& header = piece.header;
+  const uint16_t first_page =
+      piece.pages.empty() ? header.next.sequence : piece.pages.front().header().sequence;
+  return header.unread_event != 0 || (first_page != 0 && header.losses.excess_slots() == 0 &&
+                                      !piece.frames && piece.health.damaged.empty());
+}
+
 struct placement_in_boot {
   placed_piece piece;
   std::vector<placed_page> pages;
@@ -95,13 +106,14 @@ placement_in_boot place_near(tracer_piece& piece, int64_t near) {
   const auto closest = [](int64_t known, uint32_t number) {
     return known + static_cast<int32_t>(number - static_cast<uint32_t>(known));
   };
-  const uint32_t unread = piece.header.unread_event;
+  const uint32_t unread =
+      piece.has_header ? piece.header.unread_event : static_cast<uint32_t>(near);
   const uint32_t first = piece.pages.empty() ? unread : piece.pages.front().header().first_event;
   placement_in_boot result;
   placed_piece& placed = result.piece;
   placed.content = &piece;
   placed.start = placed.end = closest(near, first);
-  placed.unread = placed.start - static_cast<uint32_t>(first - unread);
+  placed.unread = placed.start - (piece.has_header ? static_cast<uint32_t>(first - unread) : 0);
   result.pages.reserve(piece.pages.size());
   for (const stored_page& page : piece.pages) {
     const page_header header = page.header();
@@ -223,7 +235,7 @@ boot::page_fit boot::fit_of(std::span<const placed_page> pages) const {
 // A deterministic firmware repeats itself to the tick, so equal content does not prove one boot.
 // Only an image, which consumes nothing, may well show the same events from the first one again.
 bool boot::is_restart(const placed_piece& piece, bool goes_further) const {
-  if (piece.content->header.unread_event != 0) return false;
+  if (follows_another(*piece.content)) return false;
   if (has_taken_) return true;
   if (goes_further) return false;
   return piece.end < end_ || (end_sent_ && piece.content->format != trace_format::ram_image);
@@ -232,7 +244,7 @@ bool boot::is_restart(const placed_piece& piece, bool goes_further) const {
 kinship boot::kinship_without_pages(const placed_piece& piece) const {
   const tracer_piece& last = *pieces_.back().content;
   const detail::image_header& header = piece.content->header;
-  if (header.unread_event == 0) {
+  if (!follows_another(*piece.content)) {
     // Whatever a frozen tracer held would be lost among the events of another boot.
     const bool follows = last.header.frozen == 0 && last.file == piece.content->file &&
                          header.next.time >= last.header.next.time &&
@@ -260,13 +272,18 @@ kinship boot::kinship_of(tracer_piece& piece) {
     // Frames that come again were sent twice, or else an identical boot lost all before them. This
     // takes what needs fewer frames to go wrong. Two listeners' files may overlap by any number.
     const bool sent_twice = piece.file != last.file ? first != 0 : 2 * first > sent->second;
-    if (sent_twice && (fit.repeats || fit.adjoins || pages.empty())) return kinship::proven;
+    if (sent_twice) return kinship::proven;
+    if (!piece.has_header) return kinship::none;
   }
   if (is_restart(placed, goes_further)) return kinship::none;
   if (pages.empty() || pages_.empty()) return kinship_without_pages(placed);
   if (fit.repeats || fit.adjoins) return kinship::proven;
-  if (!goes_further || placed.unread < consumed_) return kinship::none;
-  if (piece.header.unread_event != 0) return kinship::stated;
+  // A stream that lacks its first frames may have begun before the pieces that came since.
+  const bool fills_gap = !goes_further && pages.front().place > pages_.begin()->first;
+  if (!fills_gap && (!goes_further || (piece.frames ? placed.start : placed.unread) < consumed_)) {
+    return kinship::none;
+  }
+  if (follows_another(piece)) return kinship::stated;
   // The image of a frozen tracer is mostly what a reset left, and so ends its boot.
   const bool may_go_on = last.format == trace_format::ram_image && last.header.frozen == 0;
   return may_go_on && last.file == piece.file ? kinship::assumed : kinship::none;

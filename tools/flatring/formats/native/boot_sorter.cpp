@@ -3,6 +3,8 @@
 // Sorts pieces by tracer, and each tracer's into boots.
 #include <algorithm>
 #include <map>
+#include <set>
+#include <string>
 #include <tuple>
 
 #include "formats/native/boot.hpp"
@@ -26,11 +28,13 @@ std::string identity_of(const detail::image_header& header) {
 }
 
 std::map<std::string, piece_list> by_tracer(std::span<tracer_piece* const> pieces) {
-  std::map<uint32_t, std::string> streams;  // for the frames that came without a status
+  // Frames that came without a status are those of their stream, or of the file's only tracer.
+  std::map<uint32_t, std::string> streams;
+  std::map<size_t, std::set<std::string>> files;
   for (const tracer_piece* piece : pieces) {
-    if (piece->frames && piece->has_header) {
-      streams.try_emplace(piece->frames->stream, identity_of(piece->header));
-    }
+    if (!piece->has_header) continue;
+    files[piece->file].insert(identity_of(piece->header));
+    if (piece->frames) streams.try_emplace(piece->frames->stream, identity_of(piece->header));
   }
   std::map<std::string, piece_list> tracers;
   for (tracer_piece* const& piece : pieces) {
@@ -38,6 +42,7 @@ std::map<std::string, piece_list> by_tracer(std::span<tracer_piece* const> piece
     if (piece->has_header) {
       identity = identity_of(piece->header);
     } else if (piece->frames) {
+      if (files[piece->file].size() == 1) identity = *files[piece->file].begin();
       identity = streams.try_emplace(piece->frames->stream, identity).first->second;
     }
     tracers[identity].push_back(piece);

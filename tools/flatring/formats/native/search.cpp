@@ -77,7 +77,10 @@ void add_streams(haystack& input, std::optional<byte_range> last_ring) {
   bool first = true;
   for (stream_location& stream : find_streams(input.bytes)) {
     stream.tail = damaged_part(input, stream.tail, others);
-    if (last_ring && stream.frames.size() == 1) continue;  // the firmware's own frame buffer
+    if (last_ring && stream.frames.size() == 1) {  // perhaps the firmware's own frame buffer
+      input.passed_over.push_back(stream.range);
+      continue;
+    }
     piece& added = input.attempt("stream, " + describe_build(stream.build_id), stream.range,
                                  [&] { return stream_piece(stream, input.options.firmware); });
     added.other_build = input.is_other_build(stream.build_id);

@@ -28,6 +28,7 @@ void stream_sorter::add(frame item, const frame_context& context) {
     throw error("it holds more than {} streams; split it", max_streams);
   if (context.begins) streams_.emplace_back().range.offset = item.offset;
   stream_location& stream = streams_[context.stream];
+  stream.range.size = end_ - stream.range.offset;
   if (context.repeats) return;
 
   // Frames are numbered, so other bytes between them are no damage unless a number is missing.
@@ -39,7 +40,6 @@ void stream_sorter::add(frame item, const frame_context& context) {
     item.payload = stream.copies->emplace_back(item.payload.begin(), item.payload.end());
   }
   stream.frames.push_back(item);
-  stream.range.size = end_ - stream.range.offset;
   if (const auto status = status_of(item)) stream.build_id = build_id_of(*status);
   stream.tail = {};
   latest_ = context.stream;
