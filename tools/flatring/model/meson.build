@@ -1,2 +1,2 @@
-sources = files('elements.cpp', 'health.cpp', 'logged_tensors.cpp', 'properties.cpp', 'runs.cpp',
+sources = files('elements.cpp', 'health.cpp', 'logged_tensors.cpp', 'properties.cpp', 'runs.cpp', 'statistics.cpp',
   'slow_link.cpp', 'tensor_statistics.cpp', 'trace.cpp', 'verdict.cpp')
