@@ -19,13 +19,20 @@ import('pkgconfig').generate(
   install_dir: get_option('datadir') / 'pkgconfig')
 subdir('tools/cmake')
 
+if get_option('fuzzers')
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all',
+    '-fsanitize-ignorelist=' + meson.current_source_dir() / 'tests/fuzz/ignored.txt',
+    '-D_GLIBCXX_ASSERTIONS', language: 'cpp')
+endif
+
 has_command = get_option('command') and not meson.is_cross_build()
 if has_command
   subdir('tools/flatring')
 endif
 if get_option('fuzzers')
   subdir('tests/fuzz')
-elif get_option('tests').allowed() and (has_command or meson.is_cross_build())
+endif
+if get_option('tests').allowed() and (has_command or meson.is_cross_build())
   subdir('examples')
   subdir('tests')
 endif

@@ -1,4 +1,4 @@
-# `run` sets up a build in which the whole host library has the sanitizers and libFuzzer's hooks.
+# These need a build that was set up with sanitized.ini.
 foreach name : ['text', 'etdump', 'image', 'stream', 'side_files', 'database']
   executable(name, name + '_fuzzer.cpp', dependencies: host_dep, link_args: '-fsanitize=fuzzer',
     override_options: host_options)

@@ -29,16 +29,16 @@ Tally = Counter[str]  # of "passed", "failed" and "skipped"
 Step = Callable[[], Tally | None]
 
 
-def build_strictly(folder: Path, *options: str, compiler: tuple[str, ...] = ()) -> None:
+def build_strictly(folder: Path, *options: str) -> None:
     if (folder / "build.ninja").exists():
         call(["meson", "configure", folder, "-Dwerror=true"])
     else:
-        call(["env", *compiler, "meson", "setup", folder, "-Dwerror=true", *options])
+        call(["meson", "setup", folder, "-Dwerror=true", *options])
     call(["ninja", "-C", folder, "-k", "0", "-j", str(os.cpu_count() or 1)])
 
 
 def build_with_clang() -> None:
-    build_strictly(CLANG_BUILD, "-Dbuildtype=plain", compiler=("CC=clang", "CXX=clang++"))
+    build_strictly(CLANG_BUILD, "--native-file=tests/fuzz/sanitized.ini")
 
 
 def build_for_targets() -> None:
@@ -107,7 +107,7 @@ STEPS: dict[str, Step] = {
     "target": partial(python_tests, "tests/target"),
     "demo": partial(script, "tools/demo"),
     "gates": partial(script, "tools/bench", "--gate"),
-    "fuzz": partial(script, "tests/fuzz/run"),
+    "fuzz": partial(script, "env", f"FLATRING_FUZZ_BUILD={CLANG_BUILD}", "tests/fuzz/run"),
     "tidy": clang_tidy,
     "interop": interop_tests,
 }

@@ -17,7 +17,6 @@ Entry = tuple[Path, list[str]]  # where a compiler runs, and its command
 
 BUILT_LIKE = {
     "tests/benchmarks/device/*.cpp": "examples/boards/common/mps.cpp",
-    "tests/fuzz/*.cpp": "tests/unit/host/library_test.cpp",
 }
 
 
