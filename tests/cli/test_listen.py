@@ -4,6 +4,7 @@
 import fcntl
 import os
 import pty
+import resource
 import signal
 import socket
 import struct
@@ -13,6 +14,7 @@ import time
 
 import pytest
 import stream_frames as frames
+import text_forms
 from stream_frames import record
 
 
@@ -39,9 +41,9 @@ def listen(flatring, tmp_path):
     """Starts the command, with the output live.bin."""
     started = []
 
-    def start(source, *options, stderr=subprocess.PIPE):
+    def start(source, *options, stderr=subprocess.PIPE, **more):
         command = [flatring.path, "listen", source, "-o", "live.bin", *options]
-        started.append(subprocess.Popen(command, cwd=tmp_path, stderr=stderr, text=True))
+        started.append(subprocess.Popen(command, cwd=tmp_path, stderr=stderr, text=True, **more))
         return started[-1]
 
     yield start
@@ -181,6 +183,10 @@ def test_wrong_sources_are_refused_with_the_fix(listen, server, tmp_path):
         ([f":{server.getsockname()[1]}"], "HOST:PORT"),
         (["tcp:127.0.0.1"], "HOST:PORT"),
         (["127.0.0.1:port"], "HOST:PORT"),
+        ([address(server), "--rts-cts"], "leave it out"),
+        ([os.ttyname(port), "--rtt-channel", "1"], "HOST:PORT"),
+        ([os.ttyname(port), "--stop-bits", "3"], "1 or 2"),
+        (["live.bin"], "also the source"),
         (["no_such_port"], "check the path"),
         (["saved.bin"], "flatring summary"),
         ([os.ttyname(port), "--baud", "0"], "check --baud"),
@@ -188,5 +194,117 @@ def test_wrong_sources_are_refused_with_the_fix(listen, server, tmp_path):
     ]:
         assert fix in finish(listen(*arguments), code=2)
     assert [path.name for path in tmp_path.iterdir()] == ["saved.bin"]
+    os.close(board)
+    os.close(port)
+
+
+def test_a_banner_keeps_the_earlier_capture_under_its_name(listen, server, tmp_path):
+    (tmp_path / "live.bin").write_text("earlier")
+    process = listen(address(server), "--wait", "60")
+    serve(server, b"*** Booting ***\n")
+    assert "live.bin.new" in finish(process, code=2)
+    assert (tmp_path / "live.bin").read_text() == "earlier"
+    assert (tmp_path / "live.bin.new").read_text() == "*** Booting ***\n"
+
+
+def test_a_new_capture_moves_each_earlier_one_aside(listen, server, steady, subjects, tmp_path):
+    printed = text_forms.arm_current((subjects / "trace.etdp").read_bytes()).encode()
+    for data in (steady, printed, b"boot\n" + steady):
+        process = listen(address(server), "--wait", "60")
+        serve(server, data)
+        finish(process)
+    saved = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    assert saved == {"live.bin.1": steady, "live.bin.2": printed, "live.bin": b"boot\n" + steady}
+
+
+def test_a_full_disk_keeps_what_came(flatring, listen, server, steady, tmp_path):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+
+    process = listen(address(server), "--wait", "60", preexec_fn=limit)
+    serve(server, steady)
+    assert "is kept" in finish(process, code=2)
+    assert (tmp_path / "live.bin").read_bytes() == steady[:5000]
+    assert flatring.events(tmp_path / "live.bin")
+
+
+@pytest.mark.parametrize(("stop", "code"), [(signal.SIGHUP, 0), (signal.SIGKILL, -signal.SIGKILL)])
+def test_a_closed_terminal_or_a_kill_keeps_what_came(listen, server, steady, tmp_path, stop, code):
+    (tmp_path / "live.bin").write_text("earlier")
+    screen, terminal = pty.openpty()
+    server.listen()
+    process = listen(address(server), stderr=terminal)
+    os.close(terminal)
+    with server.accept()[0] as connection:
+        os.close(screen)
+        connection.sendall(steady)
+        wait_until_saved(tmp_path, len(steady) + len("earlier"))
+        process.send_signal(stop)
+        finish(process, code)
+    assert (tmp_path / "live.bin").read_bytes() == steady
+    assert (tmp_path / "live.bin.1").read_text() == "earlier"
+
+
+@pytest.mark.parametrize(("lost", "code"), [(0, 0), (4, 1)])
+def test_a_port_that_is_plugged_in_again_is_read_on(listen, steady, tmp_path, lost, code):
+    parts, saved = frames.split(steady), b""
+    process = listen("port", "--wait", "60", "--duration", "3600", "--strict")
+    for news, data in (("Listening", parts[:20]), ("after a gap of", parts[20 + lost :])):
+        if saved:
+            assert "went down" in process.stderr.readline()
+        board, port = pty.openpty()
+        (tmp_path / "port").symlink_to(os.ttyname(port))
+        assert news in process.stderr.readline()
+        with open(board, "wb") as wire:
+            wire.write(frames.join(data))
+            wire.flush()
+            saved += frames.join(data)
+            wait_until_saved(tmp_path, len(saved))
+            (tmp_path / "port").unlink()
+            if news != "Listening":
+                process.send_signal(signal.SIGINT)
+                finish(process, code)
+        os.close(port)
+    assert (tmp_path / "live.bin").read_bytes() == saved
+
+
+def test_j_link_is_asked_for_the_channel_on_each_connection(listen, server, steady, tmp_path):
+    parts = frames.split(steady)
+    server.listen()
+    process = listen(address(server), "--rtt-channel", "2", "--wait", "60", "--strict")
+    for data in (parts[:9], parts[9:]):
+        with server.accept()[0] as connection:
+            assert connection.recv(99) == b"$$SEGGER_TELNET_ConfigStr=RTTCh;2$$"
+            connection.sendall(frames.join(data))
+    assert "after a gap of" in finish(process)
+    assert (tmp_path / "live.bin").read_bytes() == steady
+
+
+def test_a_link_that_stays_down_fails_a_strict_capture(listen, server, steady):
+    process = listen(address(server), "--wait", "1", "--duration", "3600", "--strict")
+    serve(server, frames.join(frames.split(steady)[:25]))
+    assert "down for the rest" in finish(process, code=1)
+
+
+@pytest.mark.parametrize("dropped", [0, 1])
+def test_what_goes_to_a_pipe_gets_the_verdict_too(flatring, server, steady, dropped):
+    parts = frames.split(steady)
+    data = frames.join(parts[:12] + parts[12 + dropped :])
+    command = [flatring.path, "listen", address(server), "-o", "-", "--wait", "60", "--strict"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        serve(server, data)
+        assert process.stdout.read() == data
+    assert process.returncode == dropped
+
+
+@pytest.mark.parametrize("options", [[], ["--rts-cts", "--stop-bits", "2"]])
+def test_the_line_is_set_as_asked_and_stays_raised(listen, options):
+    board, port = pty.openpty()
+    both = termios.CRTSCTS | termios.CSTOPB
+    settings = termios.tcgetattr(port)
+    settings[2] |= termios.HUPCL | (0 if options else both)
+    termios.tcsetattr(port, termios.TCSANOW, settings)
+    assert listen(os.ttyname(port), *options).stderr.readline().startswith("Listening")
+    assert termios.tcgetattr(port)[2] & (both | termios.HUPCL) == (both if options else 0)
     os.close(board)
     os.close(port)

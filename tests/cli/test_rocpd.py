@@ -150,6 +150,19 @@ def test_exporting_a_database_again_changes_no_row(flatring, export, names):
         assert after == before, table
 
 
+def test_rocprofv3s_labels_and_links_are_read(flatring, tmp_path):
+    script = """
+        CREATE TABLE regions (name, tid, start, end, stack_id, corr_id, extdata);
+        CREATE TABLE kernels (name, tid, start, end, stack_id, corr_id);
+        INSERT INTO regions VALUES ('roctxRangeA', 1, 0, 50, 6, 0, '{"message": "warm up"}'),
+            ('launch', 1, 100, 130, 7, 0, '{}'), ('launch', 1, 200, 900, 8, 0, '{}');
+        INSERT INTO kernels VALUES ('of the first', 1, 300, 400, 7, 0), ('own', 1, 500, 510, 8, 0);
+    """
+    summary = flatring.json("summary", run_script(tmp_path / "gpu.db", script))
+    own = {row["name"]: row["self"] for row in summary["rows"]}
+    assert (own["warm up"], own["launch"]) == (50, 30 + 700 - 10)
+
+
 def test_the_views_alone_give_another_tools_database(flatring, export):
     database = export("every_kind")
     guid = rows(database, "SELECT guid FROM processes")[0][0]

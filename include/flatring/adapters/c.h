@@ -115,6 +115,9 @@ typedef int (*flatring_sink)(void* context, const void* data, size_t size);
 /* Starts an empty trace in any memory, while nothing logs. A rate of 0 is unknown. */
 FLATRING_DETAIL_C(flatring_status, flatring_attach, (void* memory, size_t size, uint64_t clock_hz))
 
+/* Lets the host tell whether an ELF file belongs to this trace. The first 20 bytes are kept. */
+FLATRING_DETAIL_C(flatring_status, flatring_set_build_id, (const void* id, size_t size))
+
 FLATRING_DETAIL_C(uint64_t, flatring_now, (void))
 
 /* Call at least once in each half wrap of the counter. */

@@ -96,6 +96,11 @@ flatring_status flatring_attach(void* memory, size_t size, uint64_t clock_hz) {
   return code(flatring_detail_c_tracer().attach(memory, size, clock_hz));
 }
 
+flatring_status flatring_set_build_id(const void* id, size_t size) {
+  flatring_detail_c_tracer().set_build_id(id, size);
+  return FLATRING_OK;
+}
+
 uint64_t flatring_now() { return flatring_detail_c_tracer().now(); }
 
 flatring_status flatring_tick() {

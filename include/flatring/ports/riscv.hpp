@@ -3,7 +3,8 @@
 // The port for RISC-V: the mcycle counter and the global interrupt enable.
 //
 // Context: machine mode on one hart. On a core that resets with its counters stopped, clear bit 0
-// of mcountinhibit first. The CSR instructions are spelled with .insn so that they assemble
+// of mcountinhibit first. Some cores have no mcycle; for Espressif's, see esp32c.hpp.
+// The CSR instructions are spelled with .insn so that they assemble
 // whether or not -march names Zicsr.
 #pragma once
 

@@ -67,7 +67,7 @@ TEST_CASE(
           warn_about_health(traces, watcher);
           report = summarize(timeline(traces), watcher);
           for (const char* name : {"a.etdp", "a.db", "a.pftrace", "a.csv", "a.html"}) {
-            export_format("", name).write({traces, folder / name, false, {}, watcher});
+            export_format("", name).write({traces, folder / name, false, watcher});
           }
           for (const char* name : {"a.etdp", "a.db"}) {
             events_read_back.push_back(load_captures({folder / name}).at(0).events.size());

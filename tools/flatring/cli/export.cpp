@@ -3,7 +3,7 @@
 
 #include "cli/capture_options.hpp"
 #include "cli/part_options.hpp"
-#include "support/error.hpp"
+#include "platform/files.hpp"
 
 namespace flatring::host {
 namespace {
@@ -30,16 +30,11 @@ class export_call {
       (value.find_first_of("0123456789.") == 0 ? part_.to : format_name) = value;
     }
     const file_format& format = export_format(format_name, output_);
-    for (const std::string& capture : captures_) {
-      std::error_code absent;
-      if (std::filesystem::equivalent(capture, output_, absent)) {
-        throw error("{}: it is also an input; give -o another name", output_);
-      }
-    }
+    const input_guard inputs;
     std::vector<trace> traces = load_captures(captures_, options_, console);
     keep_part(traces, part_, console);
     warn_about_health(traces, console);
-    format.write({traces, output_, exact_, captures_, console});
+    format.write({traces, output_, exact_, console});
     return options_.outcome_for(traces);
   }
 

@@ -11,6 +11,7 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "platform/process.hpp"
 #include "support/error.hpp"
 
 namespace flatring::host {
@@ -66,7 +67,7 @@ exit_code run(int count, char** arguments) {
   for (const command& entry : subcommands) {
     if (parser.got_subcommand(entry.name)) return entry.run();
   }
-  fmt::print(stderr, "{}", parser.help());
+  write_to_standard_error(parser.help());
   return exit_code::bad_input;
 }
 
@@ -75,6 +76,7 @@ exit_code run(int count, char** arguments) {
 
 int main(int count, char** arguments) {
   using namespace flatring::host;
+  prepare_process(static_cast<int>(exit_code::bad_input));
   try {
     const exit_code outcome = run(count, arguments);
     if (std::fflush(stdout) != 0) throw error("cannot write to standard output");

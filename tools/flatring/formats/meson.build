@@ -1,1 +1,1 @@
-sources = files('haystack.cpp', 'load.cpp', 'pick.cpp', 'recording.cpp', 'registry.cpp')
+sources = files('harm.cpp', 'haystack.cpp', 'load.cpp', 'pick.cpp', 'recording.cpp', 'registry.cpp')

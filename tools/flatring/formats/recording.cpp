@@ -29,17 +29,15 @@ void recording::add(byte_view bytes) {
   text_.erase(0, used);
 }
 
-void recording::commit() {
+void recording::finish() {
   binary_.finish();
   for (auto& [id, tally] : in_text_) tally.finish();
   write_until(counts_.frames == 0 ? bytes() : binary_.settled());
-  file_.commit();
 }
 
 void recording::write_until(uint64_t offset) {
   const auto size = static_cast<ptrdiff_t>(offset - std::exchange(written_, offset));
-  file_.write(byte_view(unwritten_.begin(), unwritten_.begin() + size));
-  file_.flush();
+  save_(byte_view(unwritten_.begin(), unwritten_.begin() + size));
   unwritten_.erase(unwritten_.begin(), unwritten_.begin() + size);
 }
 

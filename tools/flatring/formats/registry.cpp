@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "formats/registry.hpp"
 
+#include "formats/harm.hpp"
 #include "support/error.hpp"
 
 namespace flatring::host {
@@ -79,6 +80,8 @@ std::vector<piece> search_formats(haystack& input) {
 std::vector<piece> search_capture(byte_view file, const search_options& options) {
   haystack input(file, options);
   std::vector<piece> found = search_formats(input);
+  undo_added_returns(file, options, found);
+  if (!reads_better(found, {})) refuse_if_harmed(file);
   if (found.empty()) refuse_capture(input);
   return found;
 }

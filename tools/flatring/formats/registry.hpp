@@ -17,8 +17,7 @@ namespace flatring::host {
 struct export_request {
   const std::vector<trace>& traces;
   std::filesystem::path output;
-  bool exact = false;                    // keep even what the format's viewer cannot open
-  std::vector<std::string> inputs = {};  // the captures' paths, which nothing may overwrite
+  bool exact = false;  // keep even what the format's viewer cannot open
   observer& watcher = nobody;
 };
 

@@ -7,53 +7,24 @@
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <cstring>
 #include <memory>
+#include <optional>
+#include <set>
 #include <utility>
 
+#include "platform/process.hpp"
 #include "support/error.hpp"
 
 namespace flatring::host {
 namespace {
 
-// The temporary files that a signal removes.
-std::array<std::atomic<const char*>, 8> unfinished;
-
-void remove_unfinished(int signal_number) {
-  for (const auto& entry : unfinished) {
-    if (const char* path = entry.load()) unlink(path);
-  }
-  std::signal(signal_number, SIG_DFL);
-  std::raise(signal_number);
-}
-
-void replace_unfinished(const char* before, const char* after) {
-  for (auto& entry : unfinished) {
-    if (entry.load() == before) {
-      entry.store(after);
-      return;
-    }
-  }
-}
-
-void watch_signals() {
-  for (const int signal_number : {SIGINT, SIGTERM, SIGHUP}) {
-    const auto before = std::signal(signal_number, remove_unfinished);
-    if (before != SIG_DFL) std::signal(signal_number, before);
-  }
-  std::signal(SIGXFSZ, SIG_IGN);  // a size limit then fails the write, like a full disk
-}
+// The device and inode of each file that was read, while an input_guard lives.
+std::optional<std::set<std::pair<dev_t, ino_t>>> files_read;
 
 [[noreturn]] void refuse_size() {
   throw error("it is larger than the limit of {} GiB; split it", input_file::max_bytes >> 30);
-}
-
-[[noreturn]] void fail_writing(const std::filesystem::path& path) {
-  throw error("{}: cannot write it: {}; check the folder, its permissions and the free space",
-              path.string(), std::strerror(errno));
 }
 
 byte_buffer read_all(std::FILE* handle) {
@@ -71,13 +42,32 @@ byte_buffer read_all(std::FILE* handle) {
 
 }  // namespace
 
-input_file::input_file(const std::string& path) {
+void fail_writing(const std::filesystem::path& path) {
+  throw error("{}: cannot write it: {}; check the folder, its permissions and the free space",
+              path.string(), std::strerror(errno));
+}
+
+input_guard::input_guard() { files_read.emplace(); }
+input_guard::~input_guard() { files_read.reset(); }
+
+void input_guard::refuse_if_read(const std::filesystem::path& output) {
+  struct stat about {};
+  const int failure = output == "-" ? fstat(STDOUT_FILENO, &about) : stat(output.c_str(), &about);
+  if (failure == 0 && files_read && files_read->contains({about.st_dev, about.st_ino})) {
+    throw error("{}: it is also an input; give -o another name", output.string());
+  }
+}
+
+input_file::input_file(const std::string& path, role use) {
   const auto close = [](std::FILE* file) { return file == stdin ? 0 : std::fclose(file); };
   const std::unique_ptr<std::FILE, decltype(close)> handle(
       path == "-" ? stdin : std::fopen(path.c_str(), "rb"), close);
   struct stat about {};
   if (!handle || fstat(fileno(handle.get()), &about) != 0) {
     throw error("cannot open it: {}; check the path", std::strerror(errno));
+  }
+  if (use == guarded && files_read && S_ISREG(about.st_mode)) {
+    files_read->emplace(about.st_dev, about.st_ino);
   }
   if (S_ISREG(about.st_mode) && about.st_size > 0) {
     const auto size = static_cast<size_t>(about.st_size);
@@ -98,6 +88,7 @@ input_file::~input_file() {
 }
 
 output_file::output_file(std::filesystem::path destination) : destination_(std::move(destination)) {
+  input_guard::refuse_if_read(destination_);
   std::error_code unknown;
   const auto existing = std::filesystem::status(destination_, unknown);
   if (destination_ == "-") {
@@ -107,9 +98,9 @@ output_file::output_file(std::filesystem::path destination) : destination_(std::
   } else {
     if (std::filesystem::exists(existing)) destination_ = std::filesystem::canonical(destination_);
     temporary_ = fmt::format("{}.{}.part", destination_.string(), getpid());
-    watch_signals();
-    file_ = std::fopen(temporary_.c_str(), "wb");
-    if (file_ != nullptr) replace_unfinished(nullptr, temporary_.c_str());
+    unlink(temporary_.c_str());  // left by a killed process that had this number
+    file_ = std::fopen(temporary_.c_str(), "wbx");
+    if (file_ != nullptr) remove_at_signal(temporary_.c_str());
   }
   if (file_ == nullptr) fail_writing(destination_);
 }
@@ -118,7 +109,7 @@ output_file::~output_file() {
   if (file_ != nullptr) std::fclose(file_);
   if (temporary_.empty()) return;
   unlink(temporary_.c_str());
-  replace_unfinished(temporary_.c_str(), nullptr);
+  forget_at_signal(temporary_.c_str());
 }
 
 void output_file::write(byte_view bytes) {

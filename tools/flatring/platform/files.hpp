@@ -23,7 +23,10 @@ class input_file {
  public:
   static constexpr uint64_t max_bytes = uint64_t{4} << 30;
 
-  explicit input_file(const std::string& path);
+  // An unguarded file is read only to decide whether it may be replaced. See input_guard.
+  enum role : uint8_t { guarded, unguarded };
+
+  explicit input_file(const std::string& path, role use = guarded);
   ~input_file();
   input_file(const input_file&) = delete;
   input_file& operator=(const input_file&) = delete;
@@ -35,6 +38,20 @@ class input_file {
   byte_buffer copy_;
   bool mapped_ = false;
 };
+
+// While one lives, no output may replace a file that input_file has opened, under any of its names.
+class input_guard {
+ public:
+  input_guard();
+  ~input_guard();
+  input_guard(const input_guard&) = delete;
+  input_guard& operator=(const input_guard&) = delete;
+
+  static void refuse_if_read(const std::filesystem::path& output);
+};
+
+// Throws the error for a write that has just failed.
+[[noreturn]] void fail_writing(const std::filesystem::path& path);
 
 // A file that appears under its name only when it is whole. Until commit(), it has a temporary
 // name, which an exception, SIGINT or SIGTERM removes. "-" is standard output.

@@ -4,12 +4,14 @@
 #include <asio/io_context.hpp>
 #include <asio/ip/tcp.hpp>
 #include <asio/serial_port.hpp>
+#include <asio/write.hpp>
 #include <charconv>
-#include <csignal>
 #include <filesystem>
 #include <string_view>
 #include <thread>
+#include <utility>
 
+#include "platform/process.hpp"
 #include "support/error.hpp"
 
 #if defined(__linux__) && defined(TCGETS2)
@@ -27,8 +29,6 @@ using std::chrono::steady_clock;
 
 constexpr milliseconds connect_timeout{10'000};
 constexpr milliseconds retry_interval{50};
-
-volatile std::sig_atomic_t stop_signal = 0;
 
 struct tcp_address {
   std::string host;
@@ -77,11 +77,35 @@ std::error_code set_rate(asio::serial_port& port, uint64_t baud) {
   return failure;
 }
 
+// Opening a port raises DTR and RTS, and some boards reset at that edge. No program can prevent
+// it, but lines that stay raised when the port closes have no edge the next time.
+void keep_lines_raised(asio::serial_port& port) {
+  termios settings{};
+  if (tcgetattr(port.native_handle(), &settings) != 0) return;
+  settings.c_cflag &= ~tcflag_t{HUPCL};
+  tcsetattr(port.native_handle(), TCSANOW, &settings);
+}
+
+// A peer whose cable is pulled says nothing, so the system must ask. It then knows within 10 s.
+void probe_when_idle(asio::ip::tcp::socket& socket) {
+  std::error_code ignored;
+  socket.set_option(asio::socket_base::keep_alive(true), ignored);
+#ifdef TCP_KEEPIDLE
+  for (const auto& [name, value] :
+       {std::pair{TCP_KEEPIDLE, 4}, std::pair{TCP_KEEPINTVL, 2}, std::pair{TCP_KEEPCNT, 3}}) {
+    setsockopt(socket.native_handle(), IPPROTO_TCP, name, &value, sizeof value);
+  }
+#endif
+}
+
 }  // namespace
 
 // Either the socket or the port is open. Opening returns an error where the other end is not there
 // yet, and throws where waiting would not help.
 struct board_link::connection {
+  link_options options;
+  std::optional<tcp_address> address;
+  link_state state = link_state::lost;
   asio::io_context context;
   asio::ip::tcp::socket socket{context};
   asio::serial_port port{context};
@@ -98,13 +122,14 @@ struct board_link::connection {
     context.run();
   }
 
-  std::error_code open_tcp(const std::string& source, const tcp_address& address) {
+  std::error_code open_tcp() {
     std::error_code failure;
     asio::ip::tcp::resolver resolver(context);
-    const auto candidates = resolver.resolve(address.host, address.port,
+    const auto candidates = resolver.resolve(address->host, address->port,
                                              asio::ip::tcp::resolver::numeric_service, failure);
     if (failure) {
-      throw error("{}: cannot find that host: {}; check its name", source, failure.message());
+      throw error("{}: cannot find that host: {}; check its name", options.source,
+                  failure.message());
     }
     for (const auto& candidate : candidates) {
       socket.async_connect(candidate, [&](std::error_code result) { failure = result; });
@@ -112,6 +137,8 @@ struct board_link::connection {
       // A server that sent all it had and reset the connection has left bytes to read.
       if (!failure || failure == asio::error::connection_reset ||
           failure == asio::error::broken_pipe) {
+        ask_for_channel();
+        probe_when_idle(socket);
         return {};
       }
       socket.close();
@@ -119,8 +146,19 @@ struct board_link::connection {
     return failure == asio::error::operation_aborted ? asio::error::timed_out : failure;
   }
 
+  // J-Link heeds this only in the first 100 ms of a connection.
+  void ask_for_channel() {
+    if (!options.rtt_channel) return;
+    const auto request = fmt::format("$$SEGGER_TELNET_ConfigStr=RTTCh;{}$$", *options.rtt_channel);
+    std::error_code ignored;  // the next read reports a dead connection
+    asio::write(socket, asio::buffer(request), ignored);
+  }
+
   // Eight data bits, no parity, and no byte changed, echoed or taken for flow control.
-  std::error_code open_serial(const std::string& path, std::optional<uint64_t> baud) {
+  std::error_code open_serial() {
+    using flow = asio::serial_port::flow_control;
+    using stop = asio::serial_port::stop_bits;
+    const std::string& path = options.source;
     std::error_code failure;
     const auto status = std::filesystem::status(path, failure);
     const bool is_saved = is_regular_file(status) || is_directory(status);
@@ -129,56 +167,68 @@ struct board_link::connection {
       throw error("{}: it is no serial port; give a saved capture to `flatring summary`", path);
     }
     if (failure) return failure;
-    // Opening leaves the sending of XOFF as it was. Flow control by RTS and CTS may stay.
-    using flow_control = asio::serial_port::flow_control;
-    flow_control flow;
-    port.get_option(flow, failure);
-    if (flow.value() == flow_control::software) port.set_option(flow_control(), failure);
-    if (!failure && baud) failure = set_rate(port, *baud);
+    keep_lines_raised(port);
+    port.set_option(flow(options.rts_cts ? flow::hardware : flow::none), failure);
+    if (!failure) port.set_option(stop(options.stop_bits == 2U ? stop::two : stop::one), failure);
+    if (!failure && options.baud) failure = set_rate(port, *options.baud);
     if (failure) {
       throw error("{}: cannot set the port up: {}; check --baud", path, failure.message());
     }
+    // An adapter that is plugged in again starts at its default rate.
+    asio::serial_port::baud_rate found;
+    port.get_option(found, failure);
+    if (!options.baud && !failure && found.value() != 0) options.baud = found.value();
     return {};
   }
 
-  std::optional<size_t> read(auto& stream, std::span<uint8_t> into, milliseconds timeout) {
-    std::optional<size_t> count;
-    stream.async_read_some(asio::buffer(into.data(), into.size()),
-                           [&](std::error_code failure, size_t size) {
-                             if (!failure || failure == asio::error::operation_aborted)
-                               count = size;
-                           });
+  std::error_code open() {
+    close();
+    const std::error_code failure = address ? open_tcp() : open_serial();
+    if (!failure) state = link_state::up;
+    return failure;
+  }
+
+  // An unplugged adapter gets its old name back only if nobody still holds that name open.
+  void close() {
+    std::error_code ignored;
+    socket.close(ignored);
+    port.close(ignored);
+  }
+
+  size_t read(auto& stream, std::span<uint8_t> into, milliseconds timeout) {
+    size_t count = 0;
+    stream.async_read_some(
+        asio::buffer(into.data(), into.size()), [&](std::error_code failure, size_t size) {
+          count = size;
+          if (!failure || failure == asio::error::operation_aborted) return;
+          state = address && failure == asio::error::eof ? link_state::closed : link_state::lost;
+        });
     await(stream, timeout);
+    if (state != link_state::up) close();
     return count;
   }
 };
 
-void catch_stop_signals() {
-  struct sigaction action {};
-  action.sa_handler = [](int) { stop_signal = 1; };
-  for (const int signal_number : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction before {};
-    sigaction(signal_number, &action, &before);
-    // Under nohup, a closed terminal does not end the capture.
-    if (signal_number == SIGHUP && before.sa_handler == SIG_IGN)
-      sigaction(SIGHUP, &before, nullptr);
-  }
-}
-
-bool stop_requested() { return stop_signal != 0; }
-
-board_link::board_link(const std::string& source, std::optional<uint64_t> baud,
-                       std::chrono::duration<double> patience)
+board_link::board_link(link_options options, seconds patience)
     : connection_(std::make_unique<connection>()) {
-  const std::optional<tcp_address> address = parse_address(source);
-  if (address && baud) throw error("{}: --baud is for a serial port; leave it out", source);
+  const std::string source = options.source;
+  const bool tcp = (connection_->address = parse_address(source)).has_value();
+  if (tcp && (options.baud || options.stop_bits || options.rts_cts)) {
+    throw error("{}: --baud, --stop-bits or --rts-cts is for a serial port; leave it out", source);
+  }
+  if (!tcp && options.rtt_channel) {
+    throw error("{}: --rtt-channel is for J-Link's server; give its HOST:PORT", source);
+  }
+  if (options.stop_bits && options.stop_bits != 1U && options.stop_bits != 2U) {
+    throw error("--stop-bits {}: give 1 or 2", *options.stop_bits);
+  }
+  connection_->options = std::move(options);
   const auto start = steady_clock::now();
-  while (const std::error_code failure = address ? connection_->open_tcp(source, *address)
-                                                 : connection_->open_serial(source, baud)) {
+  while (const std::error_code failure = connection_->open()) {
     if (stop_requested() || steady_clock::now() - start >= patience) {
-      throw error("{}: cannot {}: {}; {}, or give --wait", source, address ? "connect" : "open it",
+      throw error("{}: cannot {}: {}; {}, or give --wait", source, tcp ? "connect" : "open it",
                   failure.message(),
-                  address ? "start the server first" : "check the path and your access to it");
+                  tcp ? "start the server first" : "check the path and your access to it");
     }
     std::this_thread::sleep_for(retry_interval);
   }
@@ -186,10 +236,25 @@ board_link::board_link(const std::string& source, std::optional<uint64_t> baud,
 
 board_link::~board_link() = default;
 
-std::optional<size_t> board_link::read(std::span<uint8_t> into, milliseconds timeout) const {
+size_t board_link::read(std::span<uint8_t> into, milliseconds timeout) {
   connection& link = *connection_;
-  return link.port.is_open() ? link.read(link.port, into, timeout)
-                             : link.read(link.socket, into, timeout);
+  if (link.state != link_state::up) return 0;
+  return link.address ? link.read(link.socket, into, timeout) : link.read(link.port, into, timeout);
+}
+
+link_state board_link::state() const { return connection_->state; }
+
+bool board_link::reconnect(seconds patience) {
+  for (const auto start = steady_clock::now();
+       !stop_requested() && steady_clock::now() - start < patience;) {
+    std::this_thread::sleep_for(retry_interval);
+    try {
+      if (!connection_->open()) return true;
+    } catch (const error&) {
+      // These options worked before, so the device or the network is still on its way back.
+    }
+  }
+  return false;
 }
 
 }  // namespace flatring::host

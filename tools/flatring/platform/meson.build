@@ -1,7 +1,10 @@
 sources = files(
+  'capture_file.cpp',
   'files.cpp',
   'link.cpp',
   'memory.cpp',
+  'output_folder.cpp',
+  'process.cpp',
 )
 
 compiler.has_header('asio/version.hpp', required: true)

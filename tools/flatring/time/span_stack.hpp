@@ -29,7 +29,9 @@ class span_stack {
     if (!can_hold(item)) {
       tree_->self[position] = time.duration();
       const auto inner = std::ranges::upper_bound(levels_, time.start, {}, &level::start);
-      if (inner != levels_.begin()) adopt(*(inner - 1), position, net);
+      if (inner != levels_.begin() && !is_other_launch(*(inner - 1), item)) {
+        adopt(*(inner - 1), position, net);
+      }
       return;
     }
     while (!levels_.empty() && !holds(levels_.back(), item, time)) {
@@ -69,6 +71,19 @@ class span_stack {
       return !item.given_times;
     }
     return item.has_duration() || item.kind == event_kind::open_span;
+  }
+
+  // Work that one call launched may run while another call is under way.
+  bool is_other_launch(const level& outer, const event& work) const {
+    const auto link_of = [&](const event& item) -> uint64_t {
+      if (item.kind == event_kind::dispatch) return source_->dispatches[item.detail].correlation;
+      if (item.kind == event_kind::copy) return source_->copies[item.detail].correlation;
+      const annotation* notes = detail_of<annotation>(*source_, item);
+      return notes != nullptr ? notes->correlation : 0;
+    };
+    if (work.kind != event_kind::dispatch && work.kind != event_kind::copy) return false;
+    const uint64_t launch = link_of(source_->events[outer.position]);
+    return launch != 0 && link_of(work) != 0 && launch != link_of(work);
   }
 
   bool holds(const level& outer, const event& item, const interval& time) const {

@@ -5,12 +5,19 @@
 // The layer does not say how wide its counter is. Most give 64 bits, but Arm's runners give a
 // 32-bit cycle count, so a reading below 2^32 that would turn time back is taken as a wrap. Such a
 // counter must be read once in each wrap: by any event, or by tick().
+//
+// ExecuTorch's layer for Zephyr counts kernel ticks, which are too coarse for an operator, yet
+// states the rate of the cycle counter. There this port reads that counter itself.
 #pragma once
 
 #include <executorch/runtime/platform/platform.h>
 #include <stdint.h>
 
 #include "../../detail/memory.hpp"
+
+#ifdef __ZEPHYR__
+#include <zephyr/kernel.h>
+#endif
 
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 #include "../../ports/cortex_m.hpp"
@@ -59,7 +66,11 @@ class executorch_platform : public Lock {
  public:
   FLATRING_DETAIL_INLINE static uint64_t now() noexcept {
     const auto before = Lock::lock();
+#ifdef __ZEPHYR__
+    uint64_t time = k_cycle_get_32();
+#else
     uint64_t time = ::executorch::runtime::pal_current_ticks();
+#endif
     if (__builtin_expect(time < latest_, 0)) time = after_wrap(time);
     latest_ = time;
     Lock::unlock(before);
@@ -68,6 +79,9 @@ class executorch_platform : public Lock {
 
   // 0 is unknown. Bare-metal layers answer "one nanosecond" for cycles of an unknown rate.
   static uint64_t ticks_per_second() noexcept {
+#ifdef __ZEPHYR__
+    return static_cast<uint64_t>(sys_clock_hw_cycles_per_sec());
+#else
     const et_tick_ratio_t tick = ::executorch::runtime::pal_ticks_to_ns_multiplier();
     uint64_t scaled = 0;
     if (tick.numerator == 0 || (!FLATRING_DETAIL_HOSTED && tick.numerator == tick.denominator) ||
@@ -75,6 +89,7 @@ class executorch_platform : public Lock {
       return 0;
     }
     return detail::divide(scaled + tick.numerator / 2, tick.numerator);
+#endif
   }
 
  private:

@@ -1,15 +1,44 @@
 // SPDX-License-Identifier: MIT
+#include <algorithm>
+#include <functional>
 #include <optional>
 
 #include "formats/etdump/read.hpp"
 #include "formats/etdump/shown_tables.hpp"
 #include "formats/registry.hpp"
+#include "model/logged_tensors.hpp"
 #include "platform/files.hpp"
 #include "support/error.hpp"
 #include "support/units.hpp"
 
 namespace flatring::host {
 namespace {
+
+// How many of the dump's tensors get their bytes from this debug buffer.
+ptrdiff_t tensors_found(byte_view dump, byte_view buffer) {
+  ptrdiff_t count = 0;
+  for (const trace& source : read_etdump_traces(dump, buffer)) {
+    count += std::ranges::count_if(list_tensors(source), [](const logged_tensor& item) {
+      return !item.content->data.empty();
+    });
+  }
+  return count;
+}
+
+// True where the checksums in the dump vouch for the file, so that replacing the one loses nothing
+// by replacing the other. Any other file of that name may be the firmware.
+bool is_debug_buffer_of(const std::string& dump_path, const std::string& path) try {
+  if (!is_regular_file(dump_path)) return false;
+  const input_file dump(dump_path, input_file::unguarded);
+  const input_file buffer(path, input_file::unguarded);
+  // Zeros stand in for tensors that were logged without their elements.
+  if (std::ranges::all_of(buffer.bytes(), std::logical_not())) return true;
+  byte_buffer other(buffer.bytes().size());
+  std::ranges::transform(buffer.bytes(), other.begin(), std::bit_not<uint8_t>());
+  return tensors_found(dump.bytes(), buffer.bytes()) > tensors_found(dump.bytes(), other);
+} catch (const error&) {
+  return false;
+}
 
 std::filesystem::path debug_buffer_path(const export_request& request) {
   std::filesystem::path path = request.output;
@@ -21,15 +50,11 @@ std::filesystem::path debug_buffer_path(const export_request& request) {
                 path.string());
   }
   path = debug_buffer_beside(path);
-  // Without a dump beside it, it is no debug buffer; it may be the firmware.
-  bool taken = path == request.output || (std::filesystem::is_regular_file(path, absent) &&
-                                          !std::filesystem::exists(request.output, absent));
-  for (const std::string& input : request.inputs) {
-    taken = taken || std::filesystem::equivalent(input, path, absent);
-  }
-  if (taken) {
-    throw error("{}: the tensors would overwrite it; give -o another name, ending in .etdp",
-                path.string());
+  if (path == request.output || (is_regular_file(path.string()) &&
+                                 !is_debug_buffer_of(request.output.string(), path.string()))) {
+    throw error(
+        "{}: the tensors would overwrite it; remove it, or give -o another name, ending in .etdp",
+        path.string());
   }
   return path;
 }

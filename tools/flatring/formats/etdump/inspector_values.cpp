@@ -138,10 +138,10 @@ void value_fingerprint::mix(uint64_t number) {
 
 void value_fingerprint::add(const event& item, string_id delegate_name,
                             const value_detail& mended) {
-  for (const int64_t number :
-       {int64_t{item.chain}, int64_t{item.instruction}, int64_t{mended.delegate.number},
-        int64_t{delegate_name}, static_cast<int64_t>(mended.kind), int64_t{mended.output},
-        mended.integer, std::bit_cast<int64_t>(mended.real), std::ssize(mended.tensors)}) {
+  for (const int64_t number : std::initializer_list<int64_t>{
+           item.chain, item.instruction, mended.delegate.number, delegate_name,
+           static_cast<int64_t>(mended.kind), mended.output, mended.integer,
+           std::bit_cast<int64_t>(mended.real), std::ssize(mended.tensors)}) {
     mix(static_cast<uint64_t>(number));
   }
   if (mended.output && mended.kind == value_kind::tensor_list) can_be_equal_ = false;

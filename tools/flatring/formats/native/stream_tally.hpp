@@ -16,6 +16,7 @@ struct stream_counts {
   uint64_t lost_events = 0;  // on the device or on the way, since the first frame that came
   uint64_t missing_frames = 0;
   uint64_t streams = 0;  // one for each tracer and boot
+  bool flushed = false;  // the last frame was a closing one
 };
 
 class stream_tally {

@@ -13,6 +13,7 @@
 #include "model/elements.hpp"
 #include "model/event_fields.hpp"
 #include "platform/files.hpp"
+#include "platform/output_folder.hpp"
 #include "support/error.hpp"
 #include "support/observer.hpp"
 
@@ -113,18 +114,19 @@ void describe(json_writer& json, const logged_tensor& item) {
   if (content.digest) json.key("digest").object([&] { describe_digest(json, *content.digest); });
 }
 
-// Returns the number of arrays: a tensor without its elements is only in the index.
-size_t write_npy_folder(const std::vector<logged_tensor>& tensors,
-                        const std::filesystem::path& folder, observer& watcher) {
-  std::error_code failure;
-  std::filesystem::create_directories(folder, failure);
-  if (failure) {
-    throw error("{}: cannot make this folder: {}; give -o a folder's name", folder.string(),
-                failure.message());
+void refuse_foreign_index(const std::filesystem::path& path) {
+  if (!is_regular_file(path.string())) return;
+  const input_file index(path.string(), input_file::unguarded);
+  if (as_text(index.bytes()).find(npy_index_format) == std::string_view::npos) {
+    throw error("{}: it is not from an export; remove it, or give -o another folder",
+                path.string());
   }
-  output_file index(folder / npy_index_name);
-  index.write(fmt::format("{{\"format\": \"{}\", \"version\": {}, \"tensors\": [", npy_index_format,
-                          npy_index_version));
+}
+
+// Returns the number of arrays: a tensor without its elements is only in the index.
+size_t write_npy_folder(const std::vector<logged_tensor>& tensors, output_folder& output,
+                        const std::filesystem::path& folder, observer& watcher) {
+  std::string entries;
   std::map<std::string, size_t> uses;
   size_t arrays = 0;
   json_writer json;
@@ -138,16 +140,19 @@ size_t write_npy_folder(const std::vector<logged_tensor>& tensors,
         const size_t earlier = uses[stem]++;
         const std::string name =
             stem + (earlier == 0 ? "" : fmt::format("_repeat{}", earlier)) + ".npy";
-        write_tensor(folder / name, *item.content);
+        write_tensor(output.add(folder / name), *item.content);
         json.field("file", name);
         ++arrays;
       }
       describe(json, item);
     });
-    index.write(number == 0 ? "\n" : ",\n");
-    index.write(json.text());
+    (entries += number == 0 ? "\n" : ",\n") += json.text();
     meter.update(number);
   }
+  output_file index(output.add(folder / npy_index_name));
+  index.write(fmt::format("{{\"format\": \"{}\", \"version\": {}, \"tensors\": [", npy_index_format,
+                          npy_index_version));
+  index.write(entries);
   index.write("\n]}\n");
   index.commit();
   return arrays;
@@ -161,17 +166,19 @@ void export_npy(const export_request& request) {
   if (std::ranges::none_of(request.traces, has_tensors)) {
     throw error("{}: it holds no tensors; log them with log_tensor()", request.traces[0].source);
   }
+  output_folder output(request.output);
   for (size_t index = 0; index < request.traces.size(); ++index) {
     const std::vector<logged_tensor> tensors = list_tensors(request.traces[index]);
     if (tensors.empty()) continue;
-    std::filesystem::path folder = request.output;
-    if (request.traces.size() > 1) folder /= fmt::format("trace{}", index + 1);
-    const size_t arrays = write_npy_folder(tensors, folder, request.watcher);
+    const std::string folder = request.traces.size() > 1 ? fmt::format("trace{}", index + 1) : "";
+    refuse_foreign_index(request.output / folder / npy_index_name);
+    const size_t arrays = write_npy_folder(tensors, output, folder, request.watcher);
     if (arrays == tensors.size()) continue;
     request.watcher.warn(
         fmt::format("{}: {} of {} tensors have no elements, and are only listed in index.json.",
                     request.traces[index].source, tensors.size() - arrays, tensors.size()));
   }
+  output.commit();
 }
 
 }  // namespace flatring::host

@@ -2,6 +2,8 @@
 //
 // Reads another tool's database as perfxpert does: through the views' names and columns alone.
 // Columns that it lacks read as NULL.
+#include <rapidjson/document.h>
+
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -59,7 +61,7 @@ class foreign_reader {
 
  private:
   // Each query for events begins with these columns; a view's own follow.
-  enum column { start, end, guid, process, thread, name, correlation, own };
+  enum column { start, end, guid, process, thread, name, correlation, stack, extdata, own };
 
   // Returns how many rows there were. A view that lacks one of the first two columns is passed
   // over.
@@ -89,18 +91,19 @@ class foreign_reader {
                   std::string_view columns, const std::function<void(event, row)>& visit) {
     const char* times = kind == event_kind::instant ? "timestamp timestamp" : "start end";
     const uint64_t shown =
-        each(view, fmt::format("{} guid pid tid name corr_id {}", times, columns), [&](row cells) {
-          if (cells.is_null(start) || cells.integer(start) < 0 ||
-              cells.integer(end) < cells.integer(start)) {
-            ++impossible_;
-            return;
-          }
-          event item{cells.bits(start), cells.bits(end), intern(cells, name)};
-          item.task = task_of(cells);
-          item.kind = kind;
-          item.given_times = kind == event_kind::dispatch || kind == event_kind::copy;
-          visit(item, cells);
-        });
+        each(view, fmt::format("{} guid pid tid name corr_id stack_id extdata {}", times, columns),
+             [&](row cells) {
+               if (cells.is_null(start) || cells.integer(start) < 0 ||
+                   cells.integer(end) < cells.integer(start)) {
+                 ++impossible_;
+                 return;
+               }
+               event item{cells.bits(start), cells.bits(end), label_of(cells)};
+               item.task = task_of(cells);
+               item.kind = kind;
+               item.given_times = kind == event_kind::dispatch || kind == event_kind::copy;
+               visit(item, cells);
+             });
     warn_of_hidden_rows(view, table, shown);
   }
 
@@ -115,6 +118,23 @@ class foreign_reader {
   }
 
   string_id intern(row cells, int column) { return target_.strings.intern(cells.text(column)); }
+
+  // rocprofv3 names a ROCTx range after the call that made it, and keeps the label in the event.
+  string_id label_of(row cells) {
+    const std::string_view text = cells.text(extdata);
+    if (text.find("\"message\"") == std::string_view::npos) return intern(cells, name);
+    rapidjson::Document about;
+    about.Parse<rapidjson::kParseIterativeFlag>(text.data(), text.size());
+    if (!about.IsObject() || !about.HasMember("message") || !about["message"].IsString()) {
+      return intern(cells, name);
+    }
+    return target_.strings.intern(about["message"].GetString());
+  }
+
+  // What ties a kernel or a copy to its launch. rocprofv3 leaves corr_id for the program to set.
+  static uint64_t link_of(row cells) {
+    return cells.bits(cells.bits(correlation) != 0 ? correlation : stack);
+  }
 
   static row_key key_of(row cells, int column, int guid_column = guid) {
     return {std::string(cells.text(guid_column)), cells.integer(column)};
@@ -190,12 +210,12 @@ class foreign_reader {
   }
 
   void read_regions() {
-    each_event("regions", "rocpd_region", event_kind::span, "category id",
-               [&](event item, row cells) {
-                 target_.add(item, target_.annotations,
-                             {intern(cells, own), cells.bits(correlation),
-                              take(arguments_, key_of(cells, own + 1))});
-               });
+    each_event(
+        "regions", "rocpd_region", event_kind::span, "category id", [&](event item, row cells) {
+          target_.add(
+              item, target_.annotations,
+              {intern(cells, own), link_of(cells), take(arguments_, key_of(cells, own + 1))});
+        });
   }
 
   void read_kernels() {
@@ -206,8 +226,8 @@ class foreign_reader {
                  const uint32_t agent = agent_at(cells, own);
                  target_.add(item, target_.dispatches,
                              {agent, queue_at(cells, own + 2, agent), stream_at(cells, own + 4), 0,
-                              extent_at(cells, own + 6), extent_at(cells, own + 9),
-                              cells.bits(correlation), take(counters_, key_of(cells, own + 12))});
+                              extent_at(cells, own + 6), extent_at(cells, own + 9), link_of(cells),
+                              take(counters_, key_of(cells, own + 12))});
                });
   }
 
@@ -220,7 +240,7 @@ class foreign_reader {
                      item, target_.copies,
                      {agent_at(cells, own), agent_at(cells, own + 2), queue_at(cells, own + 4, 0),
                       stream_at(cells, own + 6), cells.bits(own + 8), cells.bits(own + 9),
-                      cells.bits(own + 10), cells.bits(correlation)});
+                      cells.bits(own + 10), link_of(cells)});
                });
   }
 
@@ -248,8 +268,7 @@ class foreign_reader {
                [&](event item, row cells) {
                  const std::vector<counter_sample> values = take(sampled_, key_of(cells, own + 1));
                  if (values.empty()) {
-                   target_.add(item, target_.annotations,
-                               {intern(cells, own), cells.bits(correlation), {}});
+                   target_.add(item, target_.annotations, {intern(cells, own), link_of(cells), {}});
                  }
                  item.kind = event_kind::counter;
                  for (const counter_sample& value : values) {

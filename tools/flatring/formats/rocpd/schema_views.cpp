@@ -254,8 +254,8 @@ std::string memory_views() {
              .select(OWNER "operation=type agent_name=agent.name"  //
                      AGENT("", "agent") "queue_id thread.tid"      //
                      EXTDATA("alloc_flags", "flags")               //
-                     "start end size address event.correlation_id" STACK CATEGORY
-                     "event_extdata=event.extdata",
+                     SPAN "size address event.correlation_id" STACK CATEGORY
+                          "event_extdata=event.extdata",
                      "\nWHERE item.level = 'SCRATCH' ORDER BY item.start");
 }
 

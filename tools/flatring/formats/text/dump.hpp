@@ -20,6 +20,7 @@ struct dump {
   std::vector<byte_range> holes;       // in order; the text lacks these bytes, and they read as 0
   std::optional<byte_buffer> tensors;  // the debug buffer that an Arm runner printed with it
   bool may_shift = false;              // a lost line leaves no hole: it moves all that follows
+  byte_buffer other_reading = {};      // where groups of digits may as well be in memory order
 };
 
 // A few characters (`*`, `<repeats>`, a jump in address) can stand for any number of bytes.

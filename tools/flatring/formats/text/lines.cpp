@@ -2,6 +2,7 @@
 #include "formats/text/lines.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace flatring::host {
 namespace {
@@ -19,22 +20,44 @@ void skip_escape(std::string_view& text) {
   text.remove_prefix(std::min(length, text.size()));
 }
 
+// Documents and web pages put in their own spaces and quotes, from the block at U+2000. Returns the
+// stand-in for the one at this place in it, or 0 for one of no width.
+char punctuation_for(unsigned place) {
+  if (place <= 0x0A || place == 0x2F) return ' ';
+  if (place <= 0x0F || place == 0x3F) return 0;
+  return place == 0x1C || place == 0x1D ? '"' : '?';
+}
+
 // Takes a character off the front, and returns its stand-in in printable ASCII, or 0 for none.
 // An unknown one leaves a question mark, since it may be all that parts a prefix from the data.
 char take_character(std::string_view& text) {
-  // Documents and web pages put their own spaces and quotes in, from the block at U+2000.
   if (text.size() >= 3 && (text.starts_with("\xE2\x80") || text.starts_with("\xEF\xBB\xBF"))) {
     const auto last = static_cast<uint8_t>(text[2]);
     text.remove_prefix(3);
-    if (last <= 0x8A || last == 0xAF) return ' ';
-    if (last <= 0x8F || last == 0xBF) return 0;  // no width, or a byte order mark
-    return last == 0x9C || last == 0x9D ? '"' : '?';
+    return punctuation_for(last & 0x3FU);  // a byte order mark ends in BF
   }
   const auto byte = static_cast<uint8_t>(text[0]);
   text.remove_prefix(1);
   if (byte == '\t' || byte == 0xA0) return ' ';  // a no-break space is A0, after C2 in UTF-8
   if (byte < ' ' || byte == 0xC2 || byte >= 0xFE) return 0;  // FE and FF are a byte order mark
   return byte <= '~' ? static_cast<char>(byte) : '?';
+}
+
+// In UTF-16 and UTF-32 the spaces and quotes at U+2000 have no zero byte to pass over: U+202F would
+// read as "/ ". The line's own zeros show which byte of each pair is the high one. `offset` is that
+// of the line in the file, whose pairs begin at even offsets.
+void narrow_punctuation(std::string& line, size_t offset) {
+  std::array<size_t, 2> zeros = {0, 0};
+  for (size_t at = 0; at != line.size(); ++at) zeros[(offset + at) % 2] += line[at] == 0 ? 1U : 0U;
+  const size_t high = zeros[1] > zeros[0] ? 1 : 0;
+  // The zeros of line noise fall on both alike.
+  if (zeros[high] - zeros[1 - high] < std::max<size_t>(3, line.size() / 32)) return;
+  for (size_t at = offset % 2; at + 1 < line.size(); at += 2) {
+    const auto low = static_cast<uint8_t>(line[at + 1 - high]);
+    if (line[at + high] != 0x20 || low >= 0x40) continue;
+    line[at] = punctuation_for(low);
+    line[at + 1] = 0;
+  }
 }
 
 void clean(std::string& line) {
@@ -77,6 +100,7 @@ std::optional<std::string_view> line_reader::next() {
     std::string_view line = text_.substr(start, end - start);
     if (!plain) {
       cleaned_ = line;
+      narrow_punctuation(cleaned_, start);
       clean(cleaned_);
       line = cleaned_;
     }

@@ -148,21 +148,30 @@ void listing::end_at(uint64_t address, uint64_t line) {
   rows_.push_back({address, 0, 0, static_cast<uint32_t>(line), 1, group_order::number, false});
 }
 
-// A row whose text column does not tell goes with the last one that did.
-void listing::settle_group_order() {
+// A row whose text column does not tell goes with the last one that did. Returns false if none
+// does, and leaves the groups as numbers.
+bool listing::settle_group_order() {
   const auto tells = [](const stored_row& item) {
     return item.order != group_order::unknown && item.group_bytes > 1;
   };
   const auto first = std::ranges::find_if(rows_, tells);
-  group_order latest = first == rows_.end() ? group_order::unknown : first->order;
+  if (first == rows_.end()) {
+    // A few such rows among rows of bytes are foreign lines.
+    const auto open = std::ranges::count(rows_, group_order::unknown, &stored_row::order);
+    return 2 * open <= std::ssize(rows_);
+  }
+  group_order latest = first->order;
   for (const stored_row& item : rows_) {
     if (tells(item)) latest = item.order;
-    group_order order = item.order == group_order::unknown ? latest : item.order;
-    if (order == group_order::unknown && item.group_bytes == 2) order = group_order::memory;
-    if (order == group_order::memory) {
-      reverse_groups(std::span(bytes_).subspan(item.offset, item.size), item.group_bytes);
+    if ((item.order == group_order::unknown ? latest : item.order) == group_order::memory) {
+      reverse_row(item);
     }
   }
+  return true;
+}
+
+void listing::reverse_row(const stored_row& item) {
+  reverse_groups(std::span(bytes_).subspan(item.offset, item.size), item.group_bytes);
 }
 
 // The radix in which most rows start where the one before ended. Nothing where the numbers are no
@@ -190,11 +199,18 @@ std::optional<uint64_t> listing::address_radix() const {
 
 void listing::finish(row_layout layout, dump_list& results) {
   if (rows_.empty()) return;
-  settle_group_order();
+  const bool settled = settle_group_order();
+  assemble(layout, results);
+  if (settled) return;
+  // xxd prints groups in memory order, and debuggers print numbers. Only one way holds a trace.
+  for (const stored_row& item : rows_) reverse_row(item);
+  assemble(layout, results);
+}
+
+void listing::assemble(row_layout layout, dump_list& results) const {
   const bool always_hex = layout == row_layout::debugger || layout == row_layout::record;
   const std::optional<uint64_t> radix = always_hex ? 16 : address_radix();
-  if (!radix)
-    return results.add({"hex rows", rows_.front().line, {}, std::move(bytes_), {}, {}, true});
+  if (!radix) return results.add({"hex rows", rows_.front().line, {}, bytes_, {}, {}, true});
 
   assembler dumps(layout == row_layout::record ? "hex records" : "a memory listing", results);
   for (const stored_row& item : rows_) {

@@ -37,7 +37,9 @@ class listing {
     bool repeats;
   };
 
-  void settle_group_order();
+  bool settle_group_order();
+  void reverse_row(const stored_row& item);
+  void assemble(row_layout layout, dump_list& results) const;
   std::optional<uint64_t> address_radix() const;
 
   std::deque<stored_row> rows_;

@@ -21,6 +21,11 @@ struct unaddressed_dump {
   byte_buffer tail;       // a lone number: the last row, unless a full row shows it was foreign
 
   void add(row& item) {
+    byte_buffer& other = content.other_reading;
+    other.insert(other.end(), item.bytes.begin(), item.bytes.end());
+    if (item.order != group_order::number) {
+      reverse_groups(std::span(other).last(item.bytes.size()), item.group_bytes);
+    }
     const bool lone = item.groups == 1 && item.order == group_order::unknown;
     if (lone && item.group_bytes > widest_number) unbroken = true;
     if (item.order == group_order::memory || (lone && unbroken)) {
@@ -37,6 +42,7 @@ struct unaddressed_dump {
 
   void close(dump_list& results) {
     content.bytes.insert(content.bytes.end(), tail.begin(), tail.end());
+    if (content.other_reading == content.bytes) content.other_reading = {};
     results.add(std::move(content));
   }
 };

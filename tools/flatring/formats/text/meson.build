@@ -1,6 +1,7 @@
 sources = files(
   'array.cpp',
   'base64.cpp',
+  'json_log.cpp',
   'lines.cpp',
   'listing.cpp',
   'listing_reader.cpp',

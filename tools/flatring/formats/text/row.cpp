@@ -11,7 +11,7 @@ namespace flatring::host {
 namespace {
 
 constexpr size_t octal_digits = 6;  // a halfword of plain od
-constexpr size_t longest_symbol = 512;
+constexpr size_t longest_symbol = 2048;
 constexpr size_t widest_text_column = 256;
 
 struct token {
@@ -68,8 +68,8 @@ void read_address(std::string_view line, candidate& run) {
   if (rest.starts_with("= ") || rest.starts_with(": ")) {
     layout = row_layout::debugger;
     first = token_at(line, first.end);
-  } else if (lead.has_0x && rest.starts_with('<') && contains(rest, ">:")) {
-    first = token_at(line, first.start + rest.find(">:") + 2);
+  } else if (lead.has_0x && rest.starts_with('<') && contains(rest, ">: ")) {
+    first = token_at(line, first.start + rest.find(">: ") + 2);
   } else if (!lead.has_colon) {
     if (lead.digits.size() < 6 || lead.digits.size() == first.digits.size()) return;
     if (!lead.has_0x) layout = row_layout::space;

@@ -2,10 +2,13 @@
 //
 // Searches the bytes that a log or a listing spells out.
 #include <algorithm>
-
 #include <array>
+#include <memory>
+
+#include "formats/harm.hpp"
 #include "formats/registry.hpp"
 #include "formats/text/dump.hpp"
+#include "formats/text/json_log.hpp"
 #include "formats/text/lines.hpp"
 #include "formats/text/scan.hpp"
 #include "formats/text/text_form.hpp"
@@ -19,6 +22,20 @@ bool has_binary_trace(const haystack& input) {
                              [](const piece& item) { return item.readable() || item.other_build; });
 }
 
+// Where the text leaves the order of its bytes open, the trace in them settles it.
+std::vector<piece> search_dump(const std::shared_ptr<dump>& content,
+                               const search_options& options) {
+  byte_buffer other_bytes = std::move(content->other_reading);
+  haystack first(content, options);
+  std::vector<piece> pieces = search_formats(first);
+  if (other_bytes.empty()) return pieces;
+  const auto other = std::make_shared<dump>(*content);
+  other->bytes = std::move(other_bytes);
+  haystack second(other, options);
+  std::vector<piece> others = search_formats(second);
+  return reads_better(others, pieces) ? std::move(others) : std::move(pieces);
+}
+
 }  // namespace
 
 // Splitting a large binary file into lines would take longer than reading its trace.
@@ -29,19 +46,25 @@ bool may_hold_text(const haystack& input) {
 }
 
 void search_text(haystack& input) {
-  std::vector<text_dump> dumps = decode_text_form(input.bytes, input.options.implied_limit);
+  const std::optional<std::string> unwrapped = unwrap_json_log(input.bytes);
+  const byte_view log = unwrapped ? as_bytes(*unwrapped) : input.bytes;
+  std::vector<text_dump> dumps = decode_text_form(log, input.options.implied_limit);
   if (!has_binary_trace(input)) {
-    for (dump& item : decode_text(input.bytes, input.options.implied_limit)) {
+    const bool wrapped = std::ranges::any_of(dumps, &text_dump::wrapped);
+    for (dump& item : decode_text(log, input.options.implied_limit)) {
+      // The parts of wrapped lines look like base64 of their own, and may hold whole frames.
+      if (wrapped && item.form == "base64" && !begins_etdump(item.bytes)) continue;
       dumps.push_back({std::move(item), {}});
     }
   }
   std::ranges::stable_sort(dumps, {}, [](const text_dump& item) { return item.content.line; });
 
   size_t largest = 63;  // less is no attempt at a trace
-  for (auto& [decoded, warnings] : dumps) {
-    haystack spelled(std::make_shared<const dump>(std::move(decoded)), input.options);
-    const dump& content = *spelled.decoded;
-    for (piece& item : search_formats(spelled)) {
+  for (text_dump& found : dumps) {
+    const std::vector<std::string>& warnings = found.warnings;
+    const auto spelled = std::make_shared<dump>(std::move(found.content));
+    const dump& content = *spelled;
+    for (piece& item : search_dump(spelled, input.options)) {
       for (const std::string& sentence : warnings) {
         if (item.readable()) item.health().warnings.push_back(sentence);
         if (!item.readable()) item.problem += ". " + sentence;

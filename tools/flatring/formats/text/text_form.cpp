@@ -194,10 +194,26 @@ std::optional<text_line> take_text_line(std::string_view& text) {
 std::vector<text_dump> decode_text_form(byte_view log, uint64_t implied_limit) {
   std::map<uint16_t, std::vector<logged_line>> by_id;
   line_reader reader(log);
-  while (std::optional<std::string_view> text = reader.next()) {
-    while (const std::optional<text_line> line = take_text_line(*text)) {
-      by_id[line->id].push_back({*line, reader.number()});
+  bool wrapped = false;
+  std::string unfinished;  // the last characters that belong to no line yet
+  while (const std::optional<std::string_view> text = reader.next()) {
+    const auto take_lines = [&](std::string_view rest) {
+      std::optional<std::string_view> after;
+      while (const std::optional<text_line> line = take_text_line(rest)) {
+        by_id[line->id].push_back({*line, reader.number()});
+        after = rest;
+      }
+      return after;
+    };
+    // A terminal wraps long lines, and a logger may then give each part a prefix. The CRC tells
+    // whether the parts belong together.
+    std::optional<std::string_view> after = take_lines(*text);
+    if (!after) {
+      after = take_lines(unfinished += text->substr(text->find_last_of(" ])>") + 1));
+      wrapped = wrapped || after;
     }
+    if (after) unfinished = std::string(*after);
+    unfinished.erase(0, unfinished.size() - std::min(unfinished.size(), longest_line));
   }
   std::vector<line_map> dumps;
   for (const auto& [id, lines] : by_id) split_into_dumps(lines, dumps);
@@ -205,7 +221,7 @@ std::vector<text_dump> decode_text_form(byte_view log, uint64_t implied_limit) {
   std::vector<text_dump> result;
   result.reserve(dumps.size());
   dump_list limit(implied_limit);
-  for (line_map& lines : dumps) result.push_back(join_lines(lines, limit));
+  for (line_map& lines : dumps) result.emplace_back(join_lines(lines, limit)).wrapped = wrapped;
   std::ranges::stable_sort(result, {}, [](const text_dump& item) { return item.content.line; });
   return result;
 }

@@ -33,6 +33,7 @@ std::optional<text_line> take_text_line(std::string_view& text);
 struct text_dump {
   dump content;
   std::vector<std::string> warnings;  // sentences that name the missing and the restored lines
+  bool wrapped = false;               // some line of the log holds only a part of one of these
 };
 
 // Every dump in the log, by first line; none where it has no valid line. Time and memory are
