@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
-// Streams a long trace over the UART through a 1 KiB ring, while a timer interrupt logs too.
-// On the host: flatring listen /dev/ttyACM0 --baud 115200 -o stream.bin
+// Streams a long trace, packed, over the UART through a 1 KiB ring, while a timer interrupt logs
+// too. On the host: flatring listen /dev/ttyACM0 --baud 115200 -o stream.bin
 #include <flatring/flatring.hpp>
 
 #include "board.hpp"
@@ -12,7 +12,8 @@ struct config : flatring::default_config {
   using port = board::port;
   static constexpr size_t event_bytes = 1024;
   static constexpr size_t tensor_bytes = 128;
-  static constexpr size_t max_names = 0;  // literal names reach the host without the table
+  static constexpr size_t max_names = 0;      // literal names reach the host without the table
+  static constexpr size_t stream_sites = 16;  // packs the events, to a quarter of the bytes
 };
 
 flatring::storage<config> memory;

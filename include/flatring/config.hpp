@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "format/kinds.hpp"
 #include "format/vocabulary.hpp"
 
 namespace flatring {
@@ -20,6 +21,10 @@ struct no_port;
 struct default_config {
   // The clock and the lock: one of flatring/ports, or your own.
   using port = detail::no_port;
+
+  // The kinds of event that the firmware logs, as in `flatring::kinds::runs | ...`. Naming fewer
+  // makes the ETDump writer, the stream and freeze() smaller.
+  static constexpr uint32_t kinds = flatring::kinds::all;
 
   // The rings. A span takes about 17 bytes. Without a tensor ring, tensors keep only their shapes.
   static constexpr size_t event_bytes = 4096;
@@ -58,8 +63,9 @@ struct default_config {
   static constexpr uint32_t categories = UINT32_MAX;
   static constexpr bool runtime_categories = false;
 
-  // Names that the ETDump writer remembers, at six bytes of stack each. It writes others again.
-  static constexpr size_t etdump_name_slots = 18;
+  // Literal names that the ETDump writer remembers, at 7 bytes of stack each. It writes any
+  // others again at each use.
+  static constexpr size_t etdump_name_slots = 64;
 
   // Streams. The large CRC look-up takes 1 KiB of flash in place of 64 bytes, and half the time.
   static constexpr bool large_crc_table = false;
@@ -67,6 +73,13 @@ struct default_config {
   static constexpr size_t stream_names = 64;
   // Frames of events or tensors between repeats of the clock and names, for a late listener.
   static constexpr size_t stream_repeat_frames = 64;
+  // Places that log which a packed stream remembers, at about 30 bytes each. With 0, a stream
+  // sends plain pages, which take four times the bytes.
+  static constexpr size_t stream_sites = 0;
+  // A packed stream starts afresh after so many frames. Damage or a late start costs up to that.
+  static constexpr size_t stream_reset_frames = 8;
+  // How long a packed stream may hold events back to fill a frame.
+  static constexpr size_t stream_hold_ms = 250;
 
   // Called for each status but `ok` and `overwritten`, perhaps with the lock held. It must not
   // log. A debug build can trap here.

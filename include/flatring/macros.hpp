@@ -39,7 +39,9 @@ class scoped_interrupt {
   FLATRING_DETAIL_INLINE scoped_interrupt(Tracer& owner, event_name name, uint16_t task) noexcept
       : owner_(owner),
         open_(begin_interrupt(tracer_access::recorder(owner),
-                              resolve(tracer_access::recorder(owner), name), task)) {}
+                              resolve(tracer_access::recorder(owner), name), task)) {
+    require_kind<Tracer::config::kinds, kinds::tasks>();
+  }
   FLATRING_DETAIL_INLINE ~scoped_interrupt() {
     end_interrupt(tracer_access::recorder(owner_), open_);
   }

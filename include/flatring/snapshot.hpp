@@ -89,7 +89,9 @@ class FLATRING_DETAIL_SWITCHED snapshot {
       if (state.events.pins != 1) return false;
       state.checksum = 0;
       paging::ring(state).release(view_.pages);
-      if (state.tensors.holds(view_.tensors_end)) state.tensors.release_until(view_.tensors_end);
+      if (Config::tensor_bytes != 0 && state.tensors.holds(view_.tensors_end)) {
+        state.tensors.release_until(view_.tensors_end);
+      }
       state.unread_event = view_.first_event = view_.end_event;
       state.frozen_in_gaps = 0;
       view_.pages = 0;
@@ -118,7 +120,7 @@ class FLATRING_DETAIL_SWITCHED snapshot {
     view_.first_event = state.unread_event;
     view_.end_event = state.next.first_event;
     view_.catalog_used = state.catalog_used;
-    view_.tensors_end = state.tensors.finished_until();
+    if constexpr (Config::tensor_bytes != 0) view_.tensors_end = state.tensors.finished_until();
     detail::copy_slots(&view_.losses, &state.losses, sizeof state.losses / detail::slot_bytes);
   }
 

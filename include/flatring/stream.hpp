@@ -5,6 +5,7 @@
 // A frame waits in the stream's own buffer, so a slow or dead sink never holds the rings.
 // Context: one stream for a tracer, and one caller at a time, in a task or an interrupt handler;
 // not while attach() runs. Cost: a page (256 bytes or more), 4 * stream_names, and 112 bytes.
+// With stream_sites, it packs events, and holds them for up to stream_hold_ms to fill a frame.
 #pragma once
 
 #include "detail/stream/offer.hpp"
@@ -74,7 +75,7 @@ class FLATRING_DETAIL_SWITCHED stream {
   detail::build_result build(detail::recorder<Config>& recorder, bool has_goal) noexcept {
     if (recorder.state() == nullptr) return detail::build_result::nothing;
     if (!has_goal) scheduler_.set_goal(recorder);
-    const detail::build_result result = scheduler_.next(*recorder.state());
+    const detail::build_result result = scheduler_.next(recorder);
     if (result == detail::build_result::built) unsent_ = scheduler_.frame().size();
     return result;
   }

@@ -125,11 +125,13 @@ class FLATRING_DETAIL_SWITCHED tracer {
 
   // Begins a run, such as one inference: an ETDump's event block. It also does what tick() does.
   FLATRING_DETAIL_INLINE status begin_run(event_name name, int32_t bundled_input = -1) noexcept {
+    require<kinds::runs>();
     return detail::record_run(recorder_, ref(name), bundled_input);
   }
 
   // The chain of later events, from -32768 to 32767. At first 0.
   status set_chain(int32_t chain) noexcept {
+    require<kinds::tasks>();
     if (chain < INT16_MIN || chain > INT16_MAX) return recorder_.refuse(status::invalid_argument);
     detail::record_chain(recorder_, chain);
     return status::ok;
@@ -138,6 +140,7 @@ class FLATRING_DETAIL_SWITCHED tracer {
   // The task of later events: below 32768, or interrupt_task(). Returns the one before, at first 0.
   // Called at each switch of a scheduler, it lets the host work out how long each task really ran.
   FLATRING_DETAIL_INLINE uint16_t set_task(uint16_t task) noexcept {
+    require<kinds::tasks>();
     return detail::record_task(recorder_, task);
   }
 
@@ -146,11 +149,13 @@ class FLATRING_DETAIL_SWITCHED tracer {
   // FLATRING_INTERRUPT as two calls. A leave is ignored unless that number has entered. A handler
   // that never leaves is dropped, and counted as misuse, when its number enters again.
   FLATRING_DETAIL_INLINE status enter_interrupt(event_name name, uint32_t number) noexcept {
+    require<kinds::tasks>();
     static_assert(Config::max_nested_interrupts != 0,
                   "flatring: set max_nested_interrupts to use enter_interrupt()");
     return detail::enter_by_hook(recorder_, ref(name), interrupt_task(number));
   }
   FLATRING_DETAIL_INLINE status leave_interrupt(uint32_t number) noexcept {
+    require<kinds::tasks>();
     static_assert(Config::max_nested_interrupts != 0,
                   "flatring: set max_nested_interrupts to use leave_interrupt()");
     return detail::leave_by_hook(recorder_, interrupt_task(number));
@@ -159,26 +164,32 @@ class FLATRING_DETAIL_SWITCHED tracer {
   // A number that was used before stands for a new task from here on.
   FLATRING_DETAIL_INLINE status task_created(uint16_t task, event_name name,
                                              int32_t priority = 0) noexcept {
+    require<kinds::tasks>();
     return detail::record_lasting_state(recorder_, task, task_change::created, ref(name), priority);
   }
   FLATRING_DETAIL_INLINE status task_is_idle(uint16_t task) noexcept {
+    require<kinds::tasks>();
     return detail::record_lasting_state(recorder_, task, task_change::idle, detail::no_name, 0);
   }
   FLATRING_DETAIL_INLINE status task_ended(uint16_t task) noexcept {
+    require<kinds::tasks>();
     return detail::record_task_state(recorder_, task, task_change::ended);
   }
   FLATRING_DETAIL_INLINE status task_ready(uint16_t task) noexcept {
+    require<kinds::tasks>();
     return detail::record_task_state(recorder_, task, task_change::ready);
   }
 
   // The task is about to wait: for an object and the task that holds it, or without one for a time.
   FLATRING_DETAIL_INLINE status task_blocked(uint16_t task, event_name object = {},
                                              int32_t holder = -1) noexcept {
+    require<kinds::tasks>();
     return detail::record_task_state(recorder_, task, task_change::blocked, ref(object), holder);
   }
 
   // The bytes of its stack that the task has never used.
   FLATRING_DETAIL_INLINE status log_stack_headroom(uint16_t task, uint32_t bytes) noexcept {
+    require<kinds::tasks>();
     const auto kept = static_cast<int32_t>(detail::smaller<uint32_t>(bytes, INT32_MAX));
     return detail::record_task_state(recorder_, task, task_change::stack, detail::no_name, kept);
   }
@@ -194,6 +205,7 @@ class FLATRING_DETAIL_SWITCHED tracer {
 
   FLATRING_DETAIL_INLINE span begin_delegate(const delegate_id& id,
                                              int32_t instruction = -1) noexcept {
+    require<kinds::delegate_spans>();
     return detail::begin_span(recorder_, detail::identity_of(recorder_, id), instruction,
                               detail::flags_of(id));
   }
@@ -205,6 +217,7 @@ class FLATRING_DETAIL_SWITCHED tracer {
   FLATRING_DETAIL_INLINE status log_span(event_name name, uint64_t start, uint64_t end,
                                          int32_t instruction = -1,
                                          int32_t chain = detail::current_chain) noexcept {
+    require<kinds::long_spans>();
     return detail::record_long_span(recorder_, detail::given_times, ref(name), instruction, chain,
                                     start, or_now(end), {});
   }
@@ -213,6 +226,7 @@ class FLATRING_DETAIL_SWITCHED tracer {
   FLATRING_DETAIL_INLINE status log_delegate(const delegate_id& id, uint64_t start, uint64_t end,
                                              int32_t instruction = -1, bytes_view metadata = {},
                                              int32_t chain = detail::current_chain) noexcept {
+    require<kinds::long_spans>();
     return detail::record_long_span(recorder_, detail::flags_of(id) | detail::given_times,
                                     detail::identity_of(recorder_, id), instruction, chain, start,
                                     or_now(end), metadata);
@@ -221,20 +235,24 @@ class FLATRING_DETAIL_SWITCHED tracer {
   // Memory
 
   FLATRING_DETAIL_INLINE allocator add_allocator(event_name name) noexcept {
+    require<kinds::allocations>();
     return detail::record_allocator(recorder_, ref(name));
   }
 
   FLATRING_DETAIL_INLINE status log_allocation(const allocator& pool, uint64_t size) noexcept {
+    require<kinds::allocations>();
     if (size > UINT32_MAX) return detail::record_memory(recorder_, pool, 0, size, 0, current_time);
     return log_short(pool.stored_kind | uint32_t{pool.id} << 16, pool.stored_name,
                      static_cast<uint32_t>(size));
   }
   status log_allocation(const allocator& pool, uint64_t size, uint64_t address,
                         uint64_t time = current_time) noexcept {
+    require<kinds::allocations>();
     return detail::record_memory(recorder_, pool, detail::memory_record::has_address, size, address,
                                  time);
   }
   status log_free(const allocator& pool, uint64_t address, uint64_t time = current_time) noexcept {
+    require<kinds::allocations>();
     return detail::record_memory(
         recorder_, pool, detail::memory_record::has_address | detail::memory_record::is_free, 0,
         address, time);
@@ -243,6 +261,7 @@ class FLATRING_DETAIL_SWITCHED tracer {
   // Values
 
   FLATRING_DETAIL_INLINE status log_value(const origin& from, scalar value) noexcept {
+    require<kinds::scalars>();
     return detail::record_scalar(
         recorder_, detail::source_of(recorder_, from, detail::scalar_access::type(value)),
         detail::scalar_access::bits(value));
@@ -250,6 +269,7 @@ class FLATRING_DETAIL_SWITCHED tracer {
 
   // The elements are copied before this returns. One that does not fit keeps its shape.
   FLATRING_DETAIL_INLINE status log_tensor(const origin& from, const tensor_view& view) noexcept {
+    require<kinds::tensors>();
     return detail::record_tensor(
         recorder_, detail::source_of(recorder_, from, detail::value_type::tensor), view, store());
   }
@@ -263,6 +283,7 @@ class FLATRING_DETAIL_SWITCHED tracer {
   // list[index] converts to a tensor_view, for each index below `length`.
   template <class List>
   status log_tensor_list(const origin& from, const List& list, size_t length) noexcept {
+    require<kinds::tensor_lists>();
     return detail::record_tensor_list(
         recorder_, detail::source_of(recorder_, from, detail::value_type::tensor_list), list,
         length, store());
@@ -271,26 +292,32 @@ class FLATRING_DETAIL_SWITCHED tracer {
   // The whole system. Times may come in any order, and `end` may be current_time.
 
   FLATRING_DETAIL_INLINE status log_instant(event_name name, int32_t instruction = -1) noexcept {
+    require<kinds::instants>();
     return log_short(detail::instant_head, ref(name), static_cast<uint32_t>(instruction));
   }
   status log_instant(event_name name, const annotation& notes,
                      uint64_t time = current_time) noexcept {
+    require<kinds::system>();
     return detail::record_region(recorder_, detail::region_is_instant, name, time, time, notes);
   }
   status log_region(event_name name, const annotation& notes, uint64_t start,
                     uint64_t end = current_time) noexcept {
+    require<kinds::system>();
     return detail::record_region(recorder_, 0, name, start, end, notes);
   }
   // On the agent's own clock, if it was described with one.
   status log_dispatch(const kernel_dispatch& work, uint64_t start,
                       uint64_t end = current_time) noexcept {
+    require<kinds::system>();
     return detail::record_dispatch(recorder_, work, start, end);
   }
   status log_copy(const memory_copy& work, uint64_t start, uint64_t end = current_time) noexcept {
+    require<kinds::system>();
     return detail::record_copy(recorder_, work, start, end);
   }
   status log_counter(event_name counter, scalar value, uint64_t time = current_time,
                      event_name track = {}) noexcept {
+    require<kinds::system>();
     return detail::record_counter(recorder_, counter, value, track, time);
   }
 
@@ -388,6 +415,11 @@ class FLATRING_DETAIL_SWITCHED tracer {
   friend struct detail::tracer_access;
   using subject = detail::subject;
   using task_change = detail::task_change;
+
+  template <uint32_t Kind>
+  static constexpr void require() noexcept {
+    detail::require_kind<Config::kinds, Kind>();
+  }
 
   FLATRING_DETAIL_INLINE detail::name_ref ref(event_name name) noexcept {
     return detail::resolve(recorder_, name);

@@ -25,15 +25,41 @@ def run_encoder(context: Context, level: str) -> tuple[dict[str, float], int]:
     return figures, len(spans)
 
 
+def many_names(context: Context) -> dict[str, float]:
+    figures = firmware.run(context, firmware.build(context, "names", ["encode_names.cpp"]))
+    for key, instructions in figures.items():
+        spans = context.events(key)
+        count = int(key.split("_")[1])
+        numbered = all(int(span["name"][-3:]) == span["instruction"] % count for span in spans)
+        expect(numbered and len(spans) > 1800, f"a ring of spans with their own names in {key}")
+        figures[key] = round(instructions / len(spans), 2)
+    return figures
+
+
+def flash_bytes(context: Context, kinds: list[str], *flags: str) -> int:
+    added = firmware.added_flash_bytes(context, "flash", "etdump_flash.cpp", *flags)
+    firmware.run(context, context.work / "flash.elf")
+    events = context.events("flash.etdp")
+    expect([event["kind"] for event in events] == kinds, "one event of each kind")
+    expect(events[-1]["name"] == "conv2d", "the span's name")
+    tensors = [event["tensors"][0]["data"] for event in events if "tensors" in event]
+    expect(tensors == ["00" * 1024] * kinds.count("value"), "the tensor's bytes")
+    return added
+
+
+def least_ram(context: Context) -> dict[str, float]:
+    figures = firmware.run(context, firmware.build(context, "least", ["least_ram.cpp"], "-Os"))
+    kept = [span["instruction"] for span in context.events("least.etdp")]
+    lost = context.summary("least.etdp")["health"]["lost"]
+    expect(len(kept) > 6 and kept == list(range(lost, 1000)), "the newest spans in two pages")
+    return figures
+
+
 def measure(context: Context) -> dict[str, float]:
     fast, spans = run_encoder(context, "-O2")
     small, _ = run_encoder(context, "-Os")
-    flash = firmware.added_flash_bytes(context, "flash", "etdump_flash.cpp")
-    firmware.run(context, context.work / "flash.elf")
-    events = context.events("flash.etdp")
-    kinds = [event["kind"] for event in events]
-    expect(kinds == ["allocation", "value", "span", "span"], "one event of each kind")
-    expect(events[1]["tensors"][0]["data"] == "00" * 1024, "the tensor's bytes")
+    mixed = ["allocation", "value", "span", "span"]
+    flash = flash_bytes(context, mixed)
     recording = firmware.added_flash_bytes(context, "bare", "etdump_flash.cpp", "-DNO_ENCODER")
     return {
         "encode_insns": round(fast["insns"] / spans, 2),
@@ -43,4 +69,8 @@ def measure(context: Context) -> dict[str, float]:
         "encode_stack_bytes_os": max(small[key] for key in STACKS),
         "etdump_flash_bytes": flash,
         "etdump_encoder_flash_bytes": flash - recording,
+        "etdump_own_kinds_flash_bytes": flash_bytes(context, mixed, "-DOWN_KINDS"),
+        "etdump_spans_flash_bytes": flash_bytes(context, ["span"], "-DONLY_SPANS"),
+        **many_names(context),
+        **least_ram(context),
     }

@@ -21,10 +21,11 @@ def sizes(**values):
     return "".join(f"static constexpr size_t {name} = {value};" for name, value in values.items())
 
 
+ONLY_SPANS = "static constexpr uint32_t kinds = flatring::kinds::spans;"
 CASES = [
     ("using port = flatring::default_config::port;", "", "set `using port`"),
     ("using port = wide_port;", "", "no wider than now()"),
-    (sizes(event_bytes=1023), "", "raise event_bytes to 1024"),
+    (sizes(event_bytes=255), "", "raise event_bytes to 256"),
     (sizes(tensor_bytes=2**31), "", "limited to 1 GiB"),
     (sizes(max_name_length=3), "", "keep max_name_length between"),
     (sizes(max_open_spans=255), "", "lower max_open_spans"),
@@ -44,6 +45,9 @@ CASES = [
     ("", "trace.trigger(nullptr, 1, 1)", "set triggers = true"),
     (sizes(stream_names=100), "flatring::stream<config>()", "make stream_names a power of two"),
     (sizes(stream_repeat_frames=0), "flatring::stream<config>()", "keep stream_repeat_frames"),
+    (sizes(stream_sites=5000), "flatring::stream<config>()", "lower stream_sites"),
+    (ONLY_SPANS, "trace.log_tensor(0, flatring::tensor(data, {1}))", "add kinds::tensors"),
+    (ONLY_SPANS, 'FLATRING_INTERRUPT(trace, "tick", 1)', "add kinds::tasks"),
     ("", "trace.set_categories(1)", "set runtime_categories = true"),
     ("", "trace.attach(data, 25'000'000)", "no matching"),
     ("", "trace.attach(&memory, 25'000'000)", "no matching"),
@@ -70,7 +74,7 @@ def compile_program(root, members, calls):
 
 def test_the_program_compiles_with_nothing_wrong(root):
     result = compile_program(
-        root, sizes(event_bytes=1024, max_names=0), 'FLATRING_SPAN(trace, "a")'
+        root, sizes(event_bytes=256, max_names=0) + ONLY_SPANS, 'FLATRING_SPAN(trace, "a")'
     )
     assert result.returncode == 0, result.stderr
 

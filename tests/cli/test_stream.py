@@ -72,6 +72,27 @@ def test_a_busy_sink_with_room_for_frames_is_offered_only_whole_ones(read):
     assert steps_of(read(record("large_channel").stdout)[0]) == STEADY_STEPS
 
 
+def test_a_packed_stream_stays_small_when_drained_after_every_span(read):
+    data = record("packed").stdout
+    events, health = read(data)
+    assert steps_of(events) == list(range(6)) * 500
+    assert health == health | {"lost": 0, "checked": True, "warnings": []}
+    assert len(data) < 4 * len(events)
+
+
+def test_text_lines_carry_a_packed_stream(read):
+    assert read(record("packed_text").stdout) == read(record("packed").stdout)
+
+
+def test_a_late_listener_reads_a_packed_stream_from_its_next_reset(read):
+    data = record("packed").stdout
+    whole, _ = read(data)
+    events, health = read(data[3000:])
+    assert len(events) > len(whole) / 2
+    assert [event["start"] for event in events] == [item["start"] for item in whole[-len(events) :]]
+    assert health["lost"] == len(whole) - len(events)
+
+
 def test_a_dead_sink_stalls_nothing_and_draining_resumes_at_the_same_byte(read):
     data = record("dead_sink").stdout
     frames.split(data)

@@ -89,7 +89,8 @@ def etdump_seeds(folder: Path, build: Path, images: Path) -> None:
 
 def stream_seeds(folder: Path, build: Path, images: Path) -> None:
     ring = (images / "every_kind.ram").read_bytes()
-    for name in ("tensors", "frozen", "clock_changes", "two_tracers", "text", "text_of_input"):
+    names = ("tensors", "frozen", "clock_changes", "two_tracers", "packed", "text", "text_of_input")
+    for name in names:
         output = subprocess.check_output([build / "tests/cli/streams", name], input=ring)
         (folder / name).write_bytes(output[:8192])
 

@@ -21,7 +21,7 @@ def test_a_uart_stream_far_larger_than_the_ring_loses_nothing(flatring, firmware
     capture = tmp_path / "stream.bin"
     events = flatring.events(capture, "--strict")
     assert f"{len(events):,} events, 0 lost." in counts
-    assert capture.stat().st_size > 50 * 1024
+    assert 8 * 1024 < capture.stat().st_size < 7 * len(events), "packed, and larger than the ring"
     names = collections.Counter(event.get("name") for event in events)
     assert names.pop("tick") > 10
     assert names == {"process": 500, "acquire": 500, "smooth": 2000, None: 5}

@@ -18,7 +18,7 @@ foreach name : ['ports_test']
 endforeach
 
 foreach name : [
-  'checksum_test',
+  'checksum_test', 'packed_stream_test',
   'clock_doubts_test',
   'diff_trials_test',
   'etdump_writer_test', 'library_test', 'recorded_time_test', 'refusal_test', 'ring_model_test',

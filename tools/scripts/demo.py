@@ -43,8 +43,11 @@ def main() -> None:
     print("Building three firmwares and running them on an emulated Cortex-M4", flush=True)
     counts = make_files(ROOT / folder)
 
-    print("\n1. A trace streamed live through the UART, from a ring far smaller than the trace")
+    print("\n1. A packed stream, live through the UART, from a ring far smaller than the trace")
     print(f"$ flatring listen ADDRESS -o {folder}/stream.bin\n{counts}")
+    size = (ROOT / folder / "stream.bin").stat().st_size
+    events = len(call([FLATRING, "events", "--json", folder / "stream.bin"]).splitlines())
+    print(f"That is {size / events:.1f} bytes an event, with names, tensors and checksums.")
 
     print("\n2. What a firmware was doing when it took a HardFault, from gdb's dump of its RAM")
     print(f"$ flatring summary {folder}/crash.ram")

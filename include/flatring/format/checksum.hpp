@@ -19,4 +19,14 @@ FLATRING_DETAIL_INLINE uint32_t checksum_words(uint32_t sum, const void* memory,
   return sum;
 }
 
+// The same without a loop, for a size that is known.
+template <size_t Bytes>
+FLATRING_DETAIL_INLINE uint32_t checksum_words(uint32_t sum, const void* memory) noexcept {
+  if constexpr (Bytes == 0) {
+    return sum;
+  } else {
+    return checksum_step(checksum_words<Bytes - 4>(sum, memory), load_word(memory, Bytes - 4));
+  }
+}
+
 }  // namespace flatring::detail

@@ -30,6 +30,9 @@ enum class frame_type : uint8_t {
   catalog = 5,   // a word with their offset in the catalog, then whole entries
   ledger = 6,    // a word that is 0 where the ledger begins, then the entries that are in use
   tensors = 7,   // a ring_position, then the tensor ring's bytes from there on
+  // Pages as the items of packing.hpp. First comes a number: how many frames back the last packed
+  // one is. 0 resets all predictions, and the number of sites that are remembered follows.
+  packed = 8,
 };
 
 struct FLATRING_DETAIL_MAY_ALIAS frame_header {

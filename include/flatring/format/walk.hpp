@@ -3,9 +3,11 @@
 // Steps through records: their sizes, the context and time that they imply, the names they use.
 //
 // Memory is 8-byte aligned. Nothing here reads past the end that it is given, whatever it finds.
+// `Kinds` is that of the config which stored the records, and leaves out the code for any others.
 #pragma once
 
 #include "catalog.hpp"
+#include "kinds.hpp"
 #include "records.hpp"
 #include "system_records.hpp"
 #include "task_records.hpp"
@@ -42,6 +44,7 @@ constexpr bool begins_run(uint32_t head) noexcept {
 
 // Applies a record to `context`, which starts as its page's header. Afterwards context.time is the
 // record's own, if it has a stamp. `stamp_mask` is all ones where stamps count down, else 0.
+template <uint32_t Kinds = kinds::all>
 FLATRING_DETAIL_INLINE void follow_record(page_header& context, const slot* record,
                                           uint32_t stamp_mask) noexcept {
   const uint32_t head = record->words[0];
@@ -50,61 +53,68 @@ FLATRING_DETAIL_INLINE void follow_record(page_header& context, const slot* reco
   }
   if (is_short(head)) return;
   const record_kind kind = kind_of(head);
-  if (begins_run(head)) {
+  constexpr bool has_tasks = has_any(Kinds, kinds::tasks);
+  if (has_any(Kinds, kinds::runs) && begins_run(head)) {
     const auto& run = *at_offset<timed_run_record>(record);
     context.run = run.run;
     context.run_name = run.name;
     context.bundled_input = kind == record_kind::run ? at_offset<run_record>(record)->bundled_input
                             : slots_of(head) > 1     ? run.bundled_input
                                                      : static_cast<int32_t>(extra_of(head)) - 1;
-  } else if (kind == record_kind::context) {
+  } else if (has_tasks && kind == record_kind::context) {
     const auto& change = *at_offset<context_record>(record);
     context.chain = static_cast<int16_t>(change.chain);
     context.task = static_cast<uint16_t>(change.task);
   } else if (kind == record_kind::time) {
     context.time = page_time(at_offset<time_record>(record)->time, context.time);
-  } else if (kind == record_kind::interrupt_return) {
+  } else if (has_tasks && kind == record_kind::interrupt_return) {
     context.task = static_cast<uint16_t>(extra_of(head));
-  } else if (kind == record_kind::task_switch && (extra_of(head) & switch_in_handler) == 0) {
+  } else if (has_tasks && kind == record_kind::task_switch &&
+             (extra_of(head) & switch_in_handler) == 0) {
     context.task = static_cast<uint16_t>(at_offset<task_switch_record>(record)->to);
   }
 }
 
+// True for the kinds whose second word is a name, or a delegate's id.
+constexpr bool has_second_word_named(record_kind kind) noexcept {
+  constexpr auto bit = [](record_kind one) { return uint32_t{1} << static_cast<unsigned>(one); };
+  constexpr uint32_t named =
+      bit(record_kind::allocator) | bit(record_kind::allocation) | bit(record_kind::long_span) |
+      bit(record_kind::delegate_span) | bit(record_kind::open_span) | bit(record_kind::instant) |
+      bit(record_kind::region) | bit(record_kind::dispatch) | bit(record_kind::copy) |
+      bit(record_kind::memory) | bit(record_kind::counter) | bit(record_kind::interrupt) |
+      bit(record_kind::interrupt_return) | bit(record_kind::task_state) | bit(record_kind::fault);
+  return static_cast<unsigned>(kind) < 32 && (named >> static_cast<unsigned>(kind) & 1) != 0;
+}
+
 // Calls visit(name_ref) for each name in a record that has a head and fills `slots`.
-template <class Visit>
+template <uint32_t Kinds = kinds::all, class Visit>
 void for_each_name_behind_head(const slot* record, uint32_t slots, Visit& visit) noexcept {
+  const record_kind kind = kind_of(record->words[0]);
   const uint32_t extra = extra_of(record->words[0]);
-  uint32_t first_named_value = slots;
-  bool second_word_is_name = true;
-  switch (kind_of(record->words[0])) {
-    case record_kind::run:
-    case record_kind::timed_run: return visit(record->words[2]);
-    case record_kind::value:
-      if ((extra & value_named_delegate) != 0) visit(record->words[2]);
-      return;
-    case record_kind::open_span:
-      second_word_is_name = (extra & (is_delegate | named_delegate)) != is_delegate;
-      break;
-    case record_kind::delegate_span: second_word_is_name = (extra & named_delegate) != 0; break;
-    case record_kind::region:
-      first_named_value = sizeof(region_record) / slot_bytes;
-      if (slots >= first_named_value) visit(at_offset<region_record>(record)->category);
-      break;
-    case record_kind::dispatch: first_named_value = sizeof(dispatch_record) / slot_bytes; break;
-    case record_kind::counter: first_named_value = 1; break;
-    case record_kind::allocator:
-    case record_kind::allocation:
-    case record_kind::long_span:
-    case record_kind::instant:
-    case record_kind::interrupt:
-    case record_kind::interrupt_return:
-    case record_kind::task_state:
-    case record_kind::fault:
-    case record_kind::copy:
-    case record_kind::memory: break;
-    default: return;
+  if (has_any(Kinds, kinds::runs) && begins_run(record->words[0])) return visit(record->words[2]);
+  if (has_any(Kinds, value_kinds) && kind == record_kind::value) {
+    if ((extra & value_named_delegate) != 0) visit(record->words[2]);
+    return;
   }
-  if (second_word_is_name) visit(record->words[1]);
+  if (!has_second_word_named(kind)) return;
+  const bool is_delegate_span = kind == record_kind::delegate_span ||
+                                (kind == record_kind::open_span && (extra & is_delegate) != 0);
+  if (!has_any(Kinds, kinds::delegate_spans | kinds::long_spans) || !is_delegate_span ||
+      (extra & named_delegate) != 0) {
+    visit(record->words[1]);
+  }
+  if constexpr (!has_any(Kinds, kinds::system)) return;
+
+  uint32_t first_named_value = slots;
+  if (kind == record_kind::region) {
+    first_named_value = sizeof(region_record) / slot_bytes;
+    if (slots >= first_named_value) visit(at_offset<region_record>(record)->category);
+  } else if (kind == record_kind::dispatch) {
+    first_named_value = sizeof(dispatch_record) / slot_bytes;
+  } else if (kind == record_kind::counter) {
+    first_named_value = 1;
+  }
   for (uint32_t index = first_named_value; index < slots; ++index) {
     const auto& item = *at_offset<named_value>(record + index);
     visit(item.name);
@@ -115,7 +125,7 @@ void for_each_name_behind_head(const slot* record, uint32_t slots, Visit& visit)
 }
 
 // Calls visit(name_ref) for each name in the records from `at` to `end`, no_name included.
-template <class Visit>
+template <uint32_t Kinds = kinds::all, class Visit>
 FLATRING_DETAIL_INLINE void for_each_name(const slot* at, const slot* end, Visit visit) noexcept {
   while (at != end) {
     const uint32_t first_word = at->words[0];
@@ -126,7 +136,7 @@ FLATRING_DETAIL_INLINE void for_each_name(const slot* at, const slot* end, Visit
     }
     const uint32_t slots = record_slots(at, end);
     if (slots == 0) return;
-    if (!is_short(first_word)) for_each_name_behind_head(at, slots, visit);
+    if (!is_short(first_word)) for_each_name_behind_head<Kinds>(at, slots, visit);
     at += slots;
   }
 }

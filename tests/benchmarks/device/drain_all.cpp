@@ -7,6 +7,9 @@ namespace {
 
 struct config : bench::config {
   static constexpr size_t event_bytes = 4096;
+#ifdef PACKED
+  static constexpr size_t stream_sites = 64;
+#endif
 #ifdef EVERY_FEATURE
   static constexpr size_t tensor_bytes = 2048;
   static constexpr size_t max_open_spans = 20;

@@ -299,6 +299,37 @@ void text_flushed_often() {
   }
 }
 
+struct packed_config : config {
+  static constexpr size_t stream_sites = 8;
+  static constexpr size_t stream_reset_frames = 2;
+};
+
+// Drains after every step. Instants and values stand for the other forms of record.
+template <class Sink>
+void packed(Sink&& sink) {
+  static flatring::storage<packed_config> packed_memory;
+  static flatring::tracer<packed_config> source;
+  static flatring::stream<packed_config> packed_stream;
+  source.attach(packed_memory, 1'000'000);
+  for (int32_t number = 0; number != 3000; ++number) {
+    const int32_t step = number % 6;
+    if (number % 300 == 0) source.begin_run("block");
+    if (number % 100 == 0) source.log_value(0, number);
+    if (number % 50 == 0) source.log_instant("mark", number);
+    const auto span = source.begin_span(step % 2 == 0 ? FLATRING_NAME("even") : "odd", step);
+    manual_port::ticks += static_cast<uint32_t>(step + 1);
+    source.end_span(span);
+    check(packed_stream.drain(source, sink));
+  }
+  packed_stream.flush();
+  check(packed_stream.drain(source, sink));
+}
+
+void packed_text() {
+  packed(console);
+  console.close();
+}
+
 void text_of_input() {
   for (int letter = 0; (letter = std::getchar()) != EOF;) console(&letter, 1);
   console.close();
@@ -327,6 +358,8 @@ int main(int count, char** arguments) {
       {"beside_snapshot", beside_snapshot},
       {"two_tracers", two_tracers},
       {"frozen", frozen},
+      {"packed", [] { packed(write); }},
+      {"packed_text", packed_text},
       {"text", text},
       {"text_flushed_often", text_flushed_often},
       {"text_of_input", text_of_input}};

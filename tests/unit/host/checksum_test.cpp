@@ -6,7 +6,6 @@
 #include <string>
 
 #include "formats/etdump/shown_tables.hpp"
-#include "formats/registry.hpp"
 #include "model/verdict.hpp"
 #include "recording.hpp"
 #include "support/error.hpp"
@@ -63,7 +62,7 @@ struct firmware : recording::board<config> {
 // No trace where the capture is refused.
 std::vector<trace> read(byte_view capture) {
   try {
-    return pick_traces(search_capture(capture, {}), "capture", "", nobody);
+    return recording::read_capture(capture);
   } catch (const error&) {
     return {};
   }
@@ -202,6 +201,33 @@ TEST_CASE("what firmware does after a freeze never makes the image look damaged"
   CHECK(result.health.checked == stays_checked);
 }
 
+TEST_CASE("a write that a freeze interrupts may finish, and the image is not damaged") {
+  size_t checked = 0;
+  size_t points = 0;
+  for (bool struck = true; struck; ++points) {
+    CAPTURE(points);
+    firmware device(10);
+    struck = false;
+    config::port::between_stores = [&, left = points]() mutable {
+      if (left-- != 0) return;
+      struck = true;
+      const bool masked = std::exchange(recording::masked, false);
+      device.trace.freeze();
+      recording::masked = masked;
+    };
+    device.log_run();
+    device.trace.set_chain(1);
+    device.trace.set_chain(2);
+    device.trace.log_instant("new name");
+    config::port::between_stores = nullptr;
+    const trace result = only_trace(device.image());
+    REQUIRE(result.health.damaged.empty());
+    checked += result.health.checked ? 1 : 0;
+  }
+  CHECK(points > 50);
+  CHECK(checked > 0);
+}
+
 TEST_CASE("a stamp out of order in an unchecked image costs its page, and shifts no other time") {
   const firmware device;
   const byte_buffer good = device.image();
@@ -218,6 +244,23 @@ TEST_CASE("a stamp out of order in an unchecked image costs its page, and shifts
     CHECK(result.health.lost() == good[layout.pages_at + layout.page_bytes + 31]);
     CHECK(result.events.back().end == whole.events.back().end);
   }
+}
+
+TEST_CASE("a time out of order in a dump without a checksum costs its page") {
+  firmware device(5);
+  REQUIRE(flatring::write_etdump(device.trace, device.sink()).ok());
+  byte_buffer& dump = device.sent;
+  const trace whole = only_trace(dump);
+  // Makes it a dump of version 1.
+  dump.at(as_text(dump).find(std::string_view("fr\2\0\1", 5)) + 2) = 1;
+  std::fill(dump.end() - 16, dump.end(), 0);
+  const uint64_t end = whole.events.at(23).end;
+  dump.at(as_text(dump).find({flatring::detail::at_offset<char>(&end), sizeof end}) + 2) ^= 0x40;
+  const trace result = only_trace(dump);
+  CHECK_FALSE(result.health.checked);
+  CHECK(result.health.damaged.size() == 1);
+  CHECK(result.events.size() + result.health.lost() == whole.events.size());
+  CHECK(result.events.back().end == whole.events.back().end);
 }
 
 TEST_CASE("an image that was copied while the ring turned holds only true events") {

@@ -60,6 +60,7 @@ host::trace read_tables(byte_buffer dump, const byte_buffer& tensors) {
   const size_t root = 4 + host::load<uint32_t>(dump, 4);
   const size_t vtable = root - host::load<uint32_t>(dump, root);
   dump[vtable + 4 + size_t{2} * flatring::detail::supplement_field] = 0;
+  std::fill(dump.end() - 16, dump.end(), 0);  // and its checksum
   return read_back(dump, tensors);
 }
 
@@ -183,9 +184,50 @@ TEST_CASE("300 distinct names each reach their own spans") {
   }
 }
 
+TEST_CASE("a dump holds each copied name once, however many the config allows") {
+  struct many_names : overwriting {
+    enum : size_t { max_names = 300 };
+  };
+  device<many_names> board;
+  for (int index = 0; index != 900; ++index) {
+    const std::string name = "layer " + std::to_string(index % 300);
+    board.trace.end_span(board.trace.begin_span(name.c_str(), index % 300));
+  }
+  byte_buffer dump;
+  REQUIRE(flatring::write_etdump(board.trace, appending_to(dump)).ok());
+  CHECK(host::as_text(dump).find("layer 299") == host::as_text(dump).rfind("layer 299"));
+  for (const host::trace& result : std::array{read_back(dump, {}), read_tables(dump, {})}) {
+    CHECK(std::ranges::count_if(result.events, [&](const host::event& item) {
+            return result.strings[item.name] == "layer " + std::to_string(item.instruction);
+          }) == 900);
+  }
+}
+
+TEST_CASE("a config that names few kinds loses no event that it can still record") {
+  struct few_kinds : dropping {
+    enum : uint32_t { kinds = flatring::kinds::delegate_spans | flatring::kinds::tensors };
+  };
+  device<few_kinds> board;
+  const int16_t elements[] = {4, 5};
+  { FLATRING_SPAN(board.trace, "conv", 1); }
+  { FLATRING_DELEGATE_SPAN(board.trace, 7); }
+  { FLATRING_DELEGATE_SPAN(board.trace, FLATRING_NAME("fused")); }
+  board.trace.log_tensor(1, flatring::tensor(elements, {2}));
+  board.trace.freeze();
+  const host::trace image = host::read_image(board.memory->bytes, 0, {}, nullptr);
+  byte_buffer dump;
+  byte_buffer tensors;
+  const auto result =
+      flatring::write_etdump(board.trace, appending_to(dump), appending_to(tensors));
+  CHECK(result.withheld_events == 1);
+  CHECK(read_tables(dump, tensors).events.size() == 3);
+  CHECK(host::label(image, image.events.at(2)) == "fused");
+  CHECK(spelled_out(read_back(dump, tensors)) == spelled_out(image));
+}
+
 TEST_CASE("names stay right past the reach of the name cache's offsets") {
   struct large_config : overwriting {
-    enum : size_t { event_bytes = 512 * 1024 };
+    enum : size_t { event_bytes = 512 * 1024, max_names = 16 };
   };
   device<large_config> board;
   for (int index = 0; index != 14'000; ++index) {

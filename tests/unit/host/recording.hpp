@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "formats/native/image.hpp"
+#include "formats/registry.hpp"
 
 namespace recording {
 
@@ -61,5 +62,13 @@ struct board {
   std::unique_ptr<flatring::storage<Config>> memory = std::make_unique<flatring::storage<Config>>();
   flatring::tracer<Config> trace;
 };
+
+// Every trace in the bytes, as the command reads them.
+inline std::vector<flatring::host::trace> read_capture(flatring::host::byte_view capture) {
+  flatring::host::piece_picker picker;
+  picker.add_file(flatring::host::search_capture(capture, {}), "capture", "all",
+                  flatring::host::nobody);
+  return picker.take_traces(nullptr, true);
+}
 
 }  // namespace recording

@@ -10,8 +10,8 @@
 namespace flatring::detail::etdump {
 
 // Does nothing for a record of any other kind.
-template <size_t NameBuckets>
-void write_allocation(dump_state<NameBuckets>& dump, const slot* record) noexcept {
+template <class Config>
+void write_allocation(dump_state<Config>& dump, const slot* record) noexcept {
   table_writer& tables = dump.tables;
   const record_kind kind = kind_of(record->words[0]);
   const uint32_t allocator_id = extra_of(record->words[0]);

@@ -24,6 +24,7 @@ struct progress {
   changes changed;
   run_facts run;
   run_namer namer;
+  uint32_t name_entries;
   bool any_events;  // in the tables of the runs that have ended
 
   // The number that the first event of the next page has, unless events were lost.
@@ -32,13 +33,18 @@ struct progress {
   }
 };
 
-// It does not depend on the whole config, so that several tracers can share its code.
-template <size_t NameBuckets>
+template <class Config>
 struct dump_state {
   using record_writer = void (*)(dump_state&, const slot* record);
 
   FLATRING_DETAIL_INLINE dump_state(const snapshot_view& held, record_writer exact) noexcept
       : view(held), write_exact_only(exact) {}
+
+  // Where there may be many copied names, the tables link straight to the catalog. A few take
+  // places among the literals, which needs less code.
+  static constexpr bool links_catalog = Config::max_names > Config::etdump_name_slots / 4;
+
+  static constexpr bool logs(uint32_t any_of) noexcept { return has_any(Config::kinds, any_of); }
 
   FLATRING_DETAIL_INLINE dump_encoder& out() noexcept { return tables.out(); }
 
@@ -48,7 +54,7 @@ struct dump_state {
   // True while events are kept out of the tables because they happened in an interrupt. Interrupts
   // strike different runs at different places, and the Inspector merges only equal runs.
   FLATRING_DETAIL_INLINE bool hides_events() const noexcept {
-    return now.context.task >= first_interrupt_task && mends();
+    return logs(kinds::tasks) && now.context.task >= first_interrupt_task && mends();
   }
 
   // How much of a text the tables show.
@@ -58,9 +64,22 @@ struct dump_state {
 
   // Returns a link to a name's string, and first writes it to the supplement if it is not there.
   FLATRING_DETAIL_HOT link name(name_ref reference) noexcept {
-    const size_t bucket = names.find(reference);
-    if (!names.holds(bucket, reference)) return write_name(reference, bucket);
+    if (links_catalog && (reference & 1) != 0 && reference < linked_catalog_bytes) {
+      const uint32_t entry = reference - 1;
+      // The caller may have passed a name that another tracer interned.
+      if (at_offset<entry_head>(view.state, layout<Config>::catalog_at + entry)->kind ==
+          entry_kind::name) {
+        return catalog + entry;
+      }
+    }
+    uint32_t* bucket = nullptr;
+    if (!names.find(reference, bucket)) return write_name(reference, bucket);
     return static_cast<link>(out().start(section::supplement)) + names.offset(bucket);
+  }
+
+  // False once this pass has written the last name entry that was measured.
+  FLATRING_DETAIL_INLINE bool may_write_names() const noexcept {
+    return now.name_entries != measured_name_entries;
   }
 
   table_writer tables;
@@ -68,15 +87,19 @@ struct dump_state {
   // Writes the tables that only the exact mode has, and is null in the other mode. It is a pointer
   // so that firmware which never asks for the exact mode does not link that code.
   record_writer write_exact_only;
-  name_offsets<NameBuckets> names;
+  name_offsets<Config::etdump_name_slots> names;
   uint32_t finished_catalog_bytes;  // how much of the catalog was whole when the dump was measured
+  link catalog;                     // where the supplement has it
+  uint32_t linked_catalog_bytes = 0;  // copied names before this offset are strings there
+  uint32_t measured_name_entries = UINT32_MAX;
   progress now;
 
  private:
   // Where the tables show only a part of the text, a second entry gives flatring all of it.
-  FLATRING_DETAIL_OUTLINE link write_name(name_ref reference, size_t bucket) noexcept {
+  FLATRING_DETAIL_OUTLINE link write_name(name_ref reference, uint32_t* bucket) noexcept {
     const link string = out().next(section::supplement) + supplement::string_in_name_entry;
     names.set(bucket, reference, string - static_cast<link>(out().start(section::supplement)));
+    ++now.name_entries;
     const char* const text = view.text(reference);
     const size_t length = shown_length(text);
     supplement::write_name(out(), reference, text, length);
@@ -84,8 +107,5 @@ struct dump_state {
     return string;
   }
 };
-
-template <class Config>
-using dump_state_for = dump_state<Config::etdump_name_slots>;
 
 }  // namespace flatring::detail::etdump

@@ -38,10 +38,11 @@ constexpr bool may_begin_utf8(uint32_t first, uint32_t second) noexcept {
 // The length of a zero-terminated text; with `only_utf8`, up to its first malformed character.
 FLATRING_DETAIL_OUTLINE size_t text_length(const char* text, bool only_utf8) noexcept {
   for (const auto* next = at_offset<uint8_t>(text);;) {
+    while (*at_offset<int8_t>(next) > 0) ++next;  // ASCII
     const auto length = static_cast<size_t>(at_offset<char>(next) - text);
     uint32_t lead = *next++;
     if (lead == 0) return length;
-    if (lead < 0x80 || !only_utf8) continue;
+    if (!only_utf8) continue;
     if (!may_begin_utf8(lead, *next)) return length;
     // After its top bit, the lead has a 1 for each continuation byte, which is 10xxxxxx.
     for (; (lead & 0x40) != 0; lead <<= 1) {

@@ -7,51 +7,53 @@
 
 namespace flatring::detail::etdump {
 
-// A hash map from a name to a word-aligned offset. When it is crowded, a new name replaces an old
-// one, which is then written again at its next use.
-template <size_t Buckets>
+// A hash map from a name to a word-aligned offset. When it is full it keeps the names that it has:
+// with a cycle of too many, replacing them would push each one out just before its next use.
+template <size_t Names>
 class name_offsets {
-  static_assert(Buckets >= 1 && Buckets <= 65536,
-                "flatring: keep etdump_name_slots from 1 to 65536");
+  static_assert(Names >= 1 && Names <= 65536, "flatring: keep etdump_name_slots from 1 to 65536");
 
  public:
-  FLATRING_DETAIL_INLINE void clear() noexcept { zero_words(keys_, sizeof keys_); }
+  FLATRING_DETAIL_INLINE void clear() noexcept {
+    zero_words(keys_, sizeof keys_);
+    size_ = 0;
+  }
 
-  // The bucket that holds the name, or else the one to put it in.
-  FLATRING_DETAIL_INLINE size_t find(name_ref name) const noexcept {
+  // True if the name is there. `found` is its bucket, or else the empty one to put it in.
+  FLATRING_DETAIL_INLINE bool find(name_ref name, uint32_t*& found) noexcept {
     const uint32_t hash = name * hash_multiplier >> 16;
-    size_t bucket =
-        hash * Buckets >> 16;  // scales the 16-bit hash to the buckets, with no division
-    for (size_t probes = max_probes;
-         !holds(bucket, name) && keys_[bucket] != empty && --probes != 0;) {
-      bucket = (bucket == 0 ? Buckets : bucket) - 1;
+    found = keys_ + (hash * buckets >> 16);  // scales the 16-bit hash, with no division
+    for (;; found = keys_) {
+      for (; *found != empty; ++found) {
+        if (*found == key_of(name)) return true;
+      }
+      if (found != keys_ + buckets) return false;
     }
-    return bucket;
   }
 
-  FLATRING_DETAIL_INLINE bool holds(size_t bucket, name_ref name) const noexcept {
-    return keys_[bucket] == key_of(name);
-  }
-  FLATRING_DETAIL_INLINE uint32_t offset(size_t bucket) const noexcept {
-    return 4U * words_[bucket];
+  FLATRING_DETAIL_INLINE uint32_t offset(const uint32_t* found) const noexcept {
+    return 4U * words_[found - keys_];
   }
 
   // An offset of 256 KiB or more does not fit, and is not kept.
-  FLATRING_DETAIL_INLINE void set(size_t bucket, name_ref name, uint32_t offset) noexcept {
-    if (offset / 4 > UINT16_MAX) return;
-    keys_[bucket] = key_of(name);
-    words_[bucket] = static_cast<uint16_t>(offset / 4);
+  FLATRING_DETAIL_INLINE void set(uint32_t* found, name_ref name, uint32_t offset) noexcept {
+    if (offset / 4 > UINT16_MAX || size_ == smaller(Names, buckets - 1)) return;
+    ++size_;
+    *found = key_of(name);
+    words_[found - keys_] = static_cast<uint16_t>(offset / 4);
   }
 
  private:
-  static constexpr size_t max_probes = smaller<size_t>(Buckets, 20);
+  // A tenth of them stay empty, and end each search. More would be faster, and take more stack.
+  static constexpr size_t buckets = smaller<size_t>(Names + Names / 10 + 1, 65536);
   static constexpr uint32_t empty = 0;
 
   // A name may be 0 but is never all ones, so its complement never looks like an empty bucket.
   static constexpr uint32_t key_of(name_ref name) noexcept { return ~name; }
 
-  uint32_t keys_[Buckets];
-  uint16_t words_[Buckets];  // each offset, in words
+  uint32_t keys_[buckets + 1];  // the last stays empty, so that a search need not test for the end
+  uint16_t words_[buckets];     // each offset, in words
+  uint16_t size_;
 };
 
 }  // namespace flatring::detail::etdump

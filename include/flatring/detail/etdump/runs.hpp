@@ -9,8 +9,8 @@ namespace flatring::detail::etdump {
 
 // A run of which nothing was seen gets no table. With `needs_a_row`, the run is given a placeholder
 // if the Inspector would find no row in it.
-template <size_t NameBuckets>
-FLATRING_DETAIL_OUTLINE void close_run(dump_state<NameBuckets>& dump, bool needs_a_row) noexcept {
+template <class Config>
+FLATRING_DETAIL_OUTLINE void close_run(dump_state<Config>& dump, bool needs_a_row) noexcept {
   table_writer& tables = dump.tables;
   progress& now = dump.now;
   const bool has_rows = tables.run_events() != now.run.outputs;  // it shows no row for an output
@@ -23,11 +23,14 @@ FLATRING_DETAIL_OUTLINE void close_run(dump_state<NameBuckets>& dump, bool needs
   if (has_events || now.run.began || tables.run_allocators() != 0) {
     now.any_events |= has_events;
     tables.end_run(now.context.bundled_input);
+    // Without runs there is one block, which the Inspector cannot merge with another.
+    constexpr bool has_runs = has_any(Config::kinds, kinds::runs);
     const char* const name =
-        now.context.run == 0 ? "Default" : dump.view.text(now.context.run_name);
+        !has_runs || now.context.run == 0 ? "Default" : dump.view.text(now.context.run_name);
     const size_t length = dump.shown_length(name);
     run_suffix suffix = {nullptr, 0, 0};
-    if (has_events && dump.mends()) suffix = now.namer.suffix_for(now.run, now.context.run);
+    if (has_runs && has_events && dump.mends())
+      suffix = now.namer.suffix_for(now.run, now.context.run);
     if (suffix.length != 0) ++now.changed.renamed_runs;
     tables.run_name(name, length, suffix);
   }

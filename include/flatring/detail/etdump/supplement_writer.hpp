@@ -54,8 +54,8 @@ FLATRING_DETAIL_HOT void write(dump_encoder& out, supplement_tag tag, const void
 }
 
 // The same for a part of the tracer's memory that recording may change meanwhile.
-FLATRING_DETAIL_HOT void write_live(dump_encoder& out, supplement_tag tag, const void* content,
-                                    size_t size) noexcept {
+FLATRING_DETAIL_INLINE void write_live(dump_encoder& out, supplement_tag tag, const void* content,
+                                       size_t size) noexcept {
   out.word(section::supplement, supplement_head(tag, size / 4));
   out.copy(section::supplement, content, size);
 }
@@ -72,8 +72,7 @@ FLATRING_DETAIL_OUTLINE link write_name(dump_encoder& out, uint32_t reference, c
   out.word(section::supplement, supplement_head(supplement_tag::name, name_entry_words(length)));
   out.word(section::supplement, reference);
   out.word(section::supplement, length);
-  out.copy(section::supplement, text, length);
-  out.end_string(section::supplement);
+  out.text(section::supplement, text, length);
   return string;
 }
 

@@ -275,7 +275,7 @@ class table_writer {
     event.vtable = static_cast<uint32_t>(cell_at - vtable_at(outer));
     event.content = static_cast<uint32_t>(table_at - (cell_at + offsetof(holder, content)));
     ++run_events_;
-    out_.bytes(section::cells, cell_, cell_bytes);
+    out_.bytes<cell_bytes>(section::cells, cell_);
   }
 
   // Writes a vector of the last `count` tables of a section, and returns a link to it.

@@ -12,8 +12,8 @@
 namespace flatring::detail::etdump {
 
 // Writes the literal name of an open span, padded so that it always takes the same room.
-template <size_t NameBuckets>
-FLATRING_DETAIL_INLINE void write_open_span_name(dump_state<NameBuckets>& dump,
+template <class Config>
+FLATRING_DETAIL_INLINE void write_open_span_name(dump_state<Config>& dump,
                                                  const slot* entry) noexcept {
   constexpr uint32_t max_length = 127;
   constexpr size_t room = 4 * (1 + supplement::name_entry_words(max_length));
@@ -32,7 +32,7 @@ FLATRING_DETAIL_INLINE void write_open_span_name(dump_state<NameBuckets>& dump,
 
 // `offset` counts from the tracer's header. An empty entry is written too.
 template <class Config>
-FLATRING_DETAIL_OUTLINE void write_ledger_entry(dump_state_for<Config>& dump,
+FLATRING_DETAIL_OUTLINE void write_ledger_entry(dump_state<Config>& dump,
                                                 uint32_t offset) noexcept {
   using sizes = layout<Config>;
   alignas(8) slot copy[ledger_entry_bytes / slot_bytes];
@@ -48,8 +48,8 @@ FLATRING_DETAIL_OUTLINE void write_ledger_entry(dump_state_for<Config>& dump,
 
 // Writes the names that descriptions use. Every pass stops at the first entry of the catalog that
 // was unfinished when the dump was measured.
-template <size_t NameBuckets>
-FLATRING_DETAIL_OUTLINE void write_described_names(dump_state<NameBuckets>& dump,
+template <class Config>
+FLATRING_DETAIL_OUTLINE void write_described_names(dump_state<Config>& dump,
                                                    const void* catalog) noexcept {
   uint32_t& finished = dump.finished_catalog_bytes;
   if (dump.out().is_measuring()) {
@@ -61,8 +61,34 @@ FLATRING_DETAIL_OUTLINE void write_described_names(dump_state<NameBuckets>& dump
   for_each_described_name(catalog, finished, [&dump](name_ref name) { dump.name(name); });
 }
 
+// Writes the catalog so that the tables can link to its names, however many there are. If the
+// tables must cut one of them short, they all go the way of literals.
 template <class Config>
-FLATRING_DETAIL_INLINE void write_tracer_entries(dump_state_for<Config>& dump) noexcept {
+FLATRING_DETAIL_INLINE void write_linked_catalog(dump_state<Config>& dump,
+                                                 const void* catalog) noexcept {
+  dump_encoder& out = dump.out();
+  const uint32_t used = dump.view.catalog_used;
+  out.word(section::supplement, supplement_head(supplement_tag::linked_catalog, used / 4));
+  dump.catalog = out.next(section::supplement);
+  if (out.is_measuring()) dump.linked_catalog_bytes = used;
+  if (out.active() < section::supplement) return out.skip(section::supplement, used);
+  for_each_entry(catalog, used, [&](uint32_t, entry_head head, const uint8_t* payload) {
+    const uint32_t size = round_up(uint32_t{head.bytes}, 4);
+    if (head.kind != entry_kind::name) {
+      out.word(section::supplement, static_cast<uint32_t>(head.kind) | uint32_t{head.bytes} << 16);
+      return out.copy(section::supplement, payload, size);
+    }
+    const uint32_t length = head.bytes - 1U;
+    if (out.is_measuring() && dump.shown_length(at_offset<char>(payload)) != length) {
+      dump.linked_catalog_bytes = 0;
+    }
+    out.word(section::supplement, length);
+    out.bytes(section::supplement, payload, size);
+  });
+}
+
+template <class Config>
+FLATRING_DETAIL_INLINE void write_tracer_entries(dump_state<Config>& dump) noexcept {
   using sizes = layout<Config>;
   static_assert(sizes::catalog_bytes / 4 <= max_supplement_entry_words,
                 "flatring: an ETDump carries 64 MiB of names at most; lower max_names");
@@ -79,10 +105,14 @@ FLATRING_DETAIL_INLINE void write_tracer_entries(dump_state_for<Config>& dump) n
   if (state == nullptr) return;
   supplement::write_live(out, supplement_tag::header, state, sizeof(image_header));
   for (uint32_t at = sizes::open_spans_at; at != sizes::catalog_at; at += ledger_entry_bytes) {
-    write_ledger_entry<Config>(dump, at);
+    write_ledger_entry(dump, at);
   }
   const void* const catalog = at_offset<uint8_t>(state, sizes::catalog_at);
-  supplement::write_live(out, supplement_tag::catalog, catalog, dump.view.catalog_used);
+  if constexpr (dump_state<Config>::links_catalog) {
+    write_linked_catalog(dump, catalog);
+  } else if constexpr (sizes::catalog_bytes != 0) {
+    supplement::write_live(out, supplement_tag::catalog, catalog, dump.view.catalog_used);
+  }
   if constexpr (Config::max_descriptions != 0) write_described_names(dump, catalog);
 }
 

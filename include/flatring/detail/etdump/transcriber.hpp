@@ -23,12 +23,13 @@ template <class Config>
 class transcriber {
  public:
   FLATRING_DETAIL_INLINE transcriber(const snapshot_view& held, bool exact) noexcept
-      : dump_(held, exact ? write_allocation<Config::etdump_name_slots> : nullptr) {}
+      : dump_(held, exact ? write_allocation<Config> : nullptr) {}
 
   // Call this first. The sizes and the changes are known after it.
   FLATRING_DETAIL_INLINE void measure() noexcept {
     dump_.out().reset();
     pass(dump_encoder::measuring, nullptr);
+    dump_.measured_name_entries = dump_.now.name_entries;
   }
 
   FLATRING_DETAIL_INLINE size_t dump_bytes() const noexcept {
@@ -55,13 +56,14 @@ class transcriber {
     now.context.first_event = dump_.view.first_event;
     dump_.names.clear();
     dump_.tables.begin_dump();
-    write_tracer_entries<Config>(dump_);
+    write_tracer_entries(dump_);
     uint32_t offset = dump_.view.first_page;
     for (uint32_t left = dump_.view.pages; left != 0; --left) {
       write_page(dump_.view.page(offset));
       offset = dump_.view.page_after(offset);
     }
-    if (now.next_event() != dump_.view.end_event) now.run.is_partial = true;
+    if (dump_.logs(kinds::runs) && now.next_event() != dump_.view.end_event)
+      now.run.is_partial = true;
     close_run(dump_, /*needs_a_row=*/!now.any_events);
   }
 
@@ -71,7 +73,7 @@ class transcriber {
     const slot* at = at_offset<slot>(&page + 1);
     for (const slot* const end = at + page.slots; at != end;) {
       if (is_short(at->words[0])) {
-        at = write_short_spans<Config>(dump_, at, end);
+        at = write_short_spans(dump_, at, end);
         continue;
       }
       const slot* const next = at + record_slots(at, end);
@@ -84,10 +86,12 @@ class transcriber {
   // Takes the context from a page's header, and notices what was lost before that page.
   FLATRING_DETAIL_INLINE void enter_page(const page_header& page) noexcept {
     progress& now = dump_.now;
-    if (page.first_event != now.next_event()) now.run.is_partial = true;
-    if (page.run != now.context.run) {  // a run began, and its record was lost
-      close_run(dump_, /*needs_a_row=*/false);
-      now.run.is_partial = true;
+    if constexpr (has_any(Config::kinds, kinds::runs)) {
+      if (page.first_event != now.next_event()) now.run.is_partial = true;
+      if (page.run != now.context.run) {  // a run began, and its record was lost
+        close_run(dump_, /*needs_a_row=*/false);
+        now.run.is_partial = true;
+      }
     }
     const uint64_t time = page_time(page.time, now.context.time);
     copy_slots(&now.context, &page, sizeof page / slot_bytes);
@@ -98,12 +102,12 @@ class transcriber {
   FLATRING_DETAIL_INLINE void write_record(const slot* record, const slot* end) noexcept {
     const uint32_t head = record->words[0];
     const auto write_name = [this](name_ref name) { dump_.name(name); };
-    for_each_name_behind_head(record, slots_of(head), write_name);
-    if (begins_run(head)) {
+    for_each_name_behind_head<Config::kinds>(record, slots_of(head), write_name);
+    if (dump_.logs(kinds::runs) && begins_run(head)) {
       close_run(dump_, /*needs_a_row=*/false);
       dump_.now.run.began = true;
     }
-    follow_record(dump_.now.context, record, stamp_mask<Config>);
+    follow_record<Config::kinds>(dump_.now.context, record, stamp_mask<Config>);
 
     const size_t events_before = dump_.tables.run_events();
     if (write_tables(record, end)) {
@@ -122,17 +126,17 @@ class transcriber {
   // kinds. Returns true for a span whose table holds all of it but its head.
   FLATRING_DETAIL_INLINE bool write_tables(const slot* record, const slot* end) noexcept {
     const uint32_t head = record->words[0];
-    if (kind_of(head) == record_kind::value) {
-      write_value<Config>(dump_, record, end);
-    } else if (shows_as_span(head)) {
-      return !dump_.hides_events() && write_long_span<Config>(dump_, *at_offset<long_span>(record));
-    } else if (dump_.write_exact_only != nullptr) {
+    if (dump_.logs(value_kinds) && kind_of(head) == record_kind::value) {
+      write_value(dump_, record, end);
+    } else if (shows_as_span<Config::kinds>(head)) {
+      return !dump_.hides_events() && write_long_span(dump_, *at_offset<long_span>(record));
+    } else if (dump_.logs(kinds::allocations | kinds::tasks) && dump_.write_exact_only != nullptr) {
       dump_.write_exact_only(dump_, record);
     }
     return false;
   }
 
-  dump_state_for<Config> dump_;
+  dump_state<Config> dump_;
 };
 
 }  // namespace flatring::detail::etdump

@@ -9,7 +9,7 @@
 namespace flatring::detail::etdump {
 
 // ETDump's kind for each value_type.
-inline constexpr value_kind value_kinds[value_type_mask + 1] = {
+inline constexpr value_kind shown_kinds[value_type_mask + 1] = {
     value_kind::integer,      // integer
     value_kind::boolean,      // boolean
     value_kind::float32,      // float32
@@ -52,8 +52,7 @@ FLATRING_DETAIL_INLINE bool inspector_opens(const snapshot_view& view,
 
 // Writes a Tensor table, and copies the elements to the debug buffer if the tensor ring has them.
 template <class Config>
-FLATRING_DETAIL_INLINE void write_tensor(dump_state_for<Config>& dump,
-                                         stored_tensor item) noexcept {
+FLATRING_DETAIL_INLINE void write_tensor(dump_state<Config>& dump, stored_tensor item) noexcept {
   table_writer& tables = dump.tables;
   dump_encoder& out = dump.out();
   const tensor_descriptor& head = item.head();
@@ -79,10 +78,9 @@ FLATRING_DETAIL_INLINE void write_tensor(dump_state_for<Config>& dump,
 }
 
 // Writes a Value, and the event that shows it.
-template <size_t NameBuckets>
-FLATRING_DETAIL_INLINE void write_debug_event(dump_state<NameBuckets>& dump,
-                                              const value_record& record, value_kind kind,
-                                              size_t tensors) noexcept {
+template <class Config>
+FLATRING_DETAIL_INLINE void write_debug_event(dump_state<Config>& dump, const value_record& record,
+                                              value_kind kind, size_t tensors) noexcept {
   const bool is_output = (extra_of(record.head) & value_is_output) != 0;
   dump.now.run.has_values = true;
   dump.now.run.outputs += is_output ? 1U : 0U;
@@ -95,14 +93,18 @@ FLATRING_DETAIL_INLINE void write_debug_event(dump_state<NameBuckets>& dump,
 
 // A value that the tables hide gets no event, but its tensors still reach the debug buffer.
 template <class Config>
-FLATRING_DETAIL_INLINE void write_value(dump_state_for<Config>& dump, const slot* record,
+FLATRING_DETAIL_INLINE void write_value(dump_state<Config>& dump, const slot* record,
                                         const slot* end) noexcept {
   const slot* const content = record + 1;  // a scalar's bits, or the tensors' descriptors
-  value_kind kind = value_kinds[extra_of(record->words[0]) & value_type_mask];
-  const stored_tensor first(has_tensors(kind) ? content : end);
+  constexpr bool only_tensors = (Config::kinds & value_kinds) == kinds::tensors;
+  value_kind kind =
+      only_tensors ? value_kind::tensor : shown_kinds[extra_of(record->words[0]) & value_type_mask];
+  const bool is_scalar = dump.logs(kinds::scalars) && !has_tensors(kind);
+  const stored_tensor first(
+      is_scalar || !dump.logs(kinds::tensors | kinds::tensor_lists) ? end : content);
   if (!dump.hides_events()) {
     // The Inspector reads a dump through JSON, which has no infinity and no NaN.
-    bool opens = is_finite(kind, *content);
+    bool opens = !is_scalar || is_finite(kind, *content);
     size_t tensors = 0;
     for (stored_tensor item = first; item.is_before(end); item = item.next(), ++tensors) {
       if (!inspector_opens<Config>(dump.view, item)) opens = false;
@@ -112,13 +114,14 @@ FLATRING_DETAIL_INLINE void write_value(dump_state_for<Config>& dump, const slot
       ++dump.now.changed.null_values;
     }
     write_debug_event(dump, *at_offset<value_record>(record), kind, tensors);
-    if (kind != value_kind::null && !has_tensors(kind)) {
+    if (is_scalar && kind != value_kind::null) {
       dump.tables.scalar(uint64_t{content->words[1]} << 32 | content->words[0]);
     }
   }
   for (stored_tensor item = first; item.is_before(end); item = item.next()) {
-    if (kind == value_kind::tensor_list) dump.tables.list_element();
-    write_tensor<Config>(dump, item);
+    if (dump.logs(kinds::tensor_lists) && kind == value_kind::tensor_list)
+      dump.tables.list_element();
+    write_tensor(dump, item);
   }
 }
 

@@ -75,6 +75,17 @@ class encoder {
     if (section == active_) send(data, size);
   }
 
+  // The same in a summed section, and faster, for the size that most of the output has.
+  template <size_t Size>
+  FLATRING_DETAIL_INLINE void bytes(unsigned section, const void* data) noexcept {
+#ifdef __OPTIMIZE_SIZE__
+    bytes(section, data, Size);
+#else
+    positions_[section] += Size;
+    if (section == active_ && output_ != nullptr) send<Size>(data);
+#endif
+  }
+
   // The same for text, and for memory that an interrupt or the sink may change: it reads each byte
   // once. Only more of the same, or end_string(), may follow a part of a word.
   FLATRING_DETAIL_OUTLINE void copy(unsigned section, const void* data, size_t size) noexcept {
@@ -83,6 +94,21 @@ class encoder {
       word_ = word_ >> 8 | uint32_t{*next++} << 24;
       if (++positions_[section] % 4 == 0) send(&word_, sizeof word_);
     }
+  }
+
+  // A whole text that nothing changes, and then one to four zeros.
+  FLATRING_DETAIL_INLINE void text(unsigned section, const void* data, size_t size) noexcept {
+#ifndef __OPTIMIZE_SIZE__
+    if (section != active_) return skip(section, size - size % 4 + 4);
+    if (address_of(data) % 4 == 0) {
+      bytes(section, data, size - size % 4);
+      uint32_t last = 0;
+      while (size % 4 != 0) last = last << 8 | *at_offset<uint8_t>(data, --size);
+      return word(section, last);
+    }
+#endif
+    copy(section, data, size);
+    end_string(section);
   }
 
   FLATRING_DETAIL_HOT void word(unsigned section, size_t value) noexcept {
@@ -96,7 +122,7 @@ class encoder {
   }
 
   // Ends a string with one to four zeros, after its length and its text have been written.
-  FLATRING_DETAIL_HOT void end_string(unsigned section) noexcept {
+  FLATRING_DETAIL_INLINE void end_string(unsigned section) noexcept {
     copy(section, zeros, 4 - positions_[section] % 4);
   }
 
@@ -150,6 +176,12 @@ class encoder {
     if (size == 0 || output_ == nullptr) return;
     if (active_ < Summed) checksum_ = checksum_words(checksum_, data, size);
     if (!(*output_)(static_cast<const uint8_t*>(data), size)) output_ = nullptr;
+  }
+
+  template <size_t Size>
+  FLATRING_DETAIL_OUTLINE void send(const void* data) noexcept {
+    checksum_ = checksum_words<Size>(checksum_, data);
+    if (!(*output_)(static_cast<const uint8_t*>(data), Size)) output_ = nullptr;
   }
 
   size_t positions_[Sections];

@@ -51,6 +51,7 @@ entry_head* reserve_entry(tracer_state& state, uint32_t payload_bytes, uint32_t*
   entry->kind = entry_kind::pending;
   entry->bytes = static_cast<uint16_t>(payload_bytes);
   sizes::port::publish(entry, sizeof *entry);
+  if (state.catalog_used != used) state.checksum = 0;  // freeze() cut in from an NMI, with names
   state.catalog_used = used + entry_bytes(payload_bytes);
   sizes::port::publish(&state.catalog_used, sizeof state.catalog_used);
   return entry;

@@ -81,7 +81,8 @@ FLATRING_DETAIL_OUTLINE status freeze(Recorder& recorder) noexcept {
       const slot* const first = at_offset<slot>(&header + 1);
       const uint32_t slots = left == 1 ? pages.slots_in_newest() : header.slots;
       keep_name(header.run_name);
-      for_each_name(first, first + smaller(slots, sizes::page_slots), keep_name);
+      for_each_name<Recorder::config::kinds>(first, first + smaller(slots, sizes::page_slots),
+                                             keep_name);
     }
     for_each_described_name(at_offset<uint8_t>(&state, sizes::catalog_at), state.catalog_used,
                             keep_name);

@@ -59,8 +59,8 @@ template <class Config>
 struct layout {
   using port = port_traits<typename Config::port>;
 
-  static_assert(Config::event_bytes >= size_t{8} * min_page_bytes,
-                "flatring: raise event_bytes to 1024 or more; a ring has at least eight pages");
+  static_assert(Config::event_bytes >= size_t{2} * min_page_bytes,
+                "flatring: raise event_bytes to 256 or more; a ring has at least two pages");
   static_assert(Config::max_name_length >= 4 && Config::max_name_length <= 1023,
                 "flatring: keep max_name_length between 4 and 1023");
   static_assert(Config::max_open_spans <= 254, "flatring: lower max_open_spans to 254 or less");

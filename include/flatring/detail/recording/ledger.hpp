@@ -52,6 +52,7 @@ FLATRING_DETAIL_INLINE uint8_t fill_open_span(tracer_state& state, uint32_t inde
   Recorder::port::publish(&entry, sizeof entry);
   entry.head = make_head(record_kind::open_span, 0, sizeof entry, flags);
   Recorder::port::publish(&entry, sizeof entry.head);
+  state.checksum = 0;  // an NMI may have frozen the trace meanwhile
   return state.next_open_span = static_cast<uint8_t>(index + 1);
 }
 
@@ -100,6 +101,7 @@ FLATRING_DETAIL_OUTLINE void forget_open_span(Recorder& recorder, uint32_t track
   open_span_record& entry = open_span_at<Recorder>(*recorder.state(), tracked - 1);
   if (recorder.recording()) {
     entry.head = 0;
+    recorder.state()->checksum = 0;
     recorder.state()->next_open_span = static_cast<uint8_t>(tracked - 1);
   } else {
     entry.ended_while_frozen = 1;
@@ -113,6 +115,7 @@ void keep_latest(tracer_state& state, uint32_t part_at, size_t entries, uint16_t
                  const Record& record) noexcept {
   fill_entry<Recorder>(at_offset<slot>(&state, part_at + next * ledger_entry_bytes), record);
   next = static_cast<uint16_t>(next + 1U == entries ? 0 : next + 1);
+  state.checksum = 0;
 }
 
 // `hz` of 0 keeps the rate.

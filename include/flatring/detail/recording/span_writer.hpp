@@ -276,6 +276,7 @@ FLATRING_DETAIL_HOT bool try_end_tracked_span(
                 static_cast<uint32_t>(span.start), stamp);
   entry.head = 0;
   Recorder::port::publish(&entry, sizeof entry.head);
+  state.checksum = 0;  // an NMI may have frozen the trace meanwhile
   state.next_open_span = static_cast<uint8_t>(index);
   return true;
 }

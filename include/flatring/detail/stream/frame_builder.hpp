@@ -16,18 +16,19 @@ namespace flatring::detail {
 // `retry`: a snapshot holds the rings, or the oldest data was overwritten during the copy.
 enum class build_result : uint8_t { built, nothing, retry };
 
-template <class Config>
+constexpr uint32_t larger(uint32_t a, uint32_t b) noexcept { return a < b ? b : a; }
+
+// LeastPayload and LeastNames are for a derived builder that needs more than plain pages do.
+template <class Config, uint32_t LeastPayload = 0, uint32_t LeastNames = 0>
 class frame_builder {
   using recorder_type = recorder<Config>;
   using paging = event_pages<Config>;
   using sizes = layout<Config>;
   using scoped_lock = typename recorder_type::scoped_lock;
 
-  static constexpr uint32_t larger(uint32_t a, uint32_t b) noexcept { return a < b ? b : a; }
-
  public:
   static constexpr uint32_t payload_capacity =
-      larger(larger(sizes::page_bytes, sizeof(image_header)),
+      larger(larger(larger(sizes::page_bytes, LeastPayload), sizeof(image_header)),
              4 + entry_bytes(static_cast<uint32_t>(Config::max_name_length) + 1));
   static_assert(payload_capacity <= max_frame_payload);
 
@@ -72,7 +73,9 @@ class frame_builder {
     finish(frame_type::literals, used);
   }
 
-  void status(tracer_state& state, frame_type type, uint32_t first_event) noexcept {
+  // `unsent` is a page that has left the ring and is not all sent, if there is one.
+  void status(tracer_state& state, frame_type type, uint32_t first_event,
+              const page_header* unsent = nullptr) noexcept {
     auto& copy = *payload<image_header>();
     copy_bytes(&copy, &state, sizeof copy);
     {
@@ -84,6 +87,7 @@ class frame_builder {
           pages.empty() ? state.next.first_event
                         : pages.template header<page_header>(state.events.oldest).first_event;
     }
+    if (unsent != nullptr) copy.next.first_event = unsent->first_event;
     copy.unread_event = first_event;
     // Without the magic, a reader cannot mistake this frame for the start of a RAM image.
     copy.layout.magic[0] = copy.layout.magic[1] = copy.check = 0;
@@ -91,8 +95,10 @@ class frame_builder {
     finish(type, sizeof copy);
   }
 
-  // Takes the oldest page out of the ring.
-  build_result page(tracer_state& state) noexcept {
+  // Takes the oldest page out of the ring, and copies it to `copy`. Without `may_seal`, it leaves
+  // the page that is being filled.
+  FLATRING_DETAIL_INLINE static build_result take_page(tracer_state& state, page_header& copy,
+                                                       bool may_seal) noexcept {
     auto pages = paging::ring(state);
     const page_header* oldest = nullptr;
     uint32_t bytes = sizeof(page_header);
@@ -103,13 +109,15 @@ class frame_builder {
       if (pages.empty()) return build_result::nothing;
       if (state.events.pins != 0) return build_result::retry;
       oldest = &pages.template header<page_header>(state.events.oldest);
-      if (oldest == state.filling) paging::seal(state);
+      if (oldest == state.filling) {
+        if (!may_seal) return build_result::nothing;
+        paging::seal(state);
+      }
       bytes += smaller<uint32_t>(oldest->slots, sizes::page_slots) * slot_bytes;
       sequence = oldest->sequence;
       first_event = oldest->first_event;
     }
-    copy_bytes(frame_.payload, oldest, bytes);
-    const auto& copy = *payload<page_header>();
+    copy_bytes(&copy, oldest, bytes);
     {
       const scoped_lock lock;
       oldest = &pages.template header<page_header>(state.events.oldest);
@@ -122,9 +130,19 @@ class frame_builder {
       state.unread_event = first_event + copy.events;
       sizes::port::publish(&state, sizeof(image_header));
     }
+    return build_result::built;
+  }
+
+  // Sends the oldest page as it is.
+  build_result page(tracer_state& state) noexcept {
+    page_header& copy = *payload<page_header>();
+    const build_result taken = take_page(state, copy, true);
+    if (taken != build_result::built) return taken;
+    const uint32_t bytes =
+        uint32_t{sizeof copy} + smaller<uint32_t>(copy.slots, sizes::page_slots) * slot_bytes;
     note_literals([&](auto note) {
       note(copy.run_name);
-      for_each_name(payload<slot>(sizeof copy), payload<slot>(bytes), note);
+      for_each_name<Config::kinds>(payload<slot>(sizeof copy), payload<slot>(bytes), note);
     });
     return finish(frame_type::page, bytes);
   }
@@ -194,7 +212,7 @@ class frame_builder {
     return finish(frame_type::ledger, used);
   }
 
- private:
+ protected:
   template <class T>
   FLATRING_DETAIL_INLINE T* payload(size_t offset = 0) noexcept {
     return at_offset<T>(frame_.payload, offset);
@@ -225,7 +243,7 @@ class frame_builder {
     frame_header header;
     uint32_t payload[(payload_capacity + frame_crc_bytes) / 4];
   } frame_ = {};
-  literal_set<Config::stream_names> literals_;
+  literal_set<larger(Config::stream_names, LeastNames)> literals_;
 };
 
 }  // namespace flatring::detail

@@ -4,7 +4,7 @@
 // late listener and a closing frame after a flush.
 #pragma once
 
-#include "frame_builder.hpp"
+#include "packed_builder.hpp"
 
 namespace flatring::detail {
 
@@ -15,12 +15,14 @@ class scheduler {
   using paging = event_pages<Config>;
   using sizes = layout<Config>;
   using scoped_lock = typename recorder_type::scoped_lock;
+  static constexpr bool packs = Config::stream_sites != 0;
+  using builder = typename choose<packs, packed_builder<Config>, frame_builder<Config>>::type;
 
   static_assert(Config::stream_repeat_frames >= 1 && Config::stream_repeat_frames <= INT32_MAX,
                 "flatring: keep stream_repeat_frames between 1 and INT32_MAX");
 
  public:
-  const frame_builder<Config>& frame() const noexcept { return frame_; }
+  const builder& frame() const noexcept { return frame_; }
 
   void flush() noexcept { phase_ = phase::flush_wanted; }
 
@@ -31,23 +33,38 @@ class scheduler {
     tracer_state& state = *recorder.state();
     // attach() and snapshot::consume() reset the counts, and so begin another trace.
     if (state.stream_id != id_ || id_ == 0 || state.unread_event != unread_event_) {
+      if constexpr (packs) {
+        is_ending_ = frame_.holds_events() || frame_.owes_literals();
+        if (is_ending_) return;
+      }
       begin(state, recorder.now());
     }
     if (state.frozen > frozen_) flush();  // the trace has just been frozen
     frozen_ = state.frozen;
     if (phase_ == phase::flushing || phase_ == phase::closing) return;
     if (phase_ == phase::flush_wanted) phase_ = phase::flushing;
+    if constexpr (packs) frame_.note_time(recorder.now(), state.clock_hz);
     const scoped_lock lock;
     pages_left_ = paging::ring(state).pages_held();
     if constexpr (sizes::tensor_bytes != 0) tensor_goal_ = state.tensors.finished_until();
   }
 
   // Builds a frame, or returns `nothing` at the goal.
-  FLATRING_DETAIL_OUTLINE build_result next(tracer_state& state) noexcept {
+  FLATRING_DETAIL_OUTLINE build_result next(recorder_type& recorder) noexcept {
+    tracer_state& state = *recorder.state();
     for (;;) {
-      if (frame_.owes_literals()) {
+      if (frame_.owes_literals() && !is_open()) {
         frame_.literals(state);
         return build_result::built;
+      }
+      if constexpr (packs) {
+        if (is_ending_ || phase_ == phase::flushing) frame_.make_due();
+        if (is_ending_) {
+          pages_left_ = 0;
+          if (frame_.pages(state, pages_left_) == build_result::built) return build_result::built;
+          set_goal(recorder);
+          continue;
+        }
       }
       if (owes_status_) return send_status(state, frame_type::status);
       const build_result result = take_turns(state);
@@ -65,6 +82,16 @@ class scheduler {
  private:
   enum class phase : uint8_t { running, flush_wanted, flushing, closing };
   enum class source : uint8_t { catalog, pages, tensors };
+
+  // A packed frame that is open has the buffer, so it leaves before a frame of any other type.
+  FLATRING_DETAIL_INLINE bool is_open() const noexcept {
+    if constexpr (packs) return frame_.is_open();
+    return false;
+  }
+  FLATRING_DETAIL_INLINE build_result close() noexcept {
+    if constexpr (packs) return frame_.close();
+    return build_result::nothing;
+  }
 
   void begin(tracer_state& state, uint64_t time) noexcept {
     const auto address = static_cast<uint32_t>(address_of(&state));
@@ -86,6 +113,7 @@ class scheduler {
   }
 
   build_result send_status(tracer_state& state, frame_type type) noexcept {
+    if (is_open()) return close();
     owes_status_ = false;
     frame_.status(state, type, first_event_);
     return build_result::built;
@@ -108,6 +136,11 @@ class scheduler {
   }
 
   build_result send_catalog(tracer_state& state) noexcept {
+    if (is_open()) {
+      const bool waits = catalog_offset_ < state.catalog_used ||
+                         ledger_offset_ != sizes::catalog_at - sizes::open_spans_at;
+      return waits ? close() : build_result::nothing;
+    }
     if constexpr (sizes::catalog_at != sizes::open_spans_at) {
       if (frame_.ledger(state, ledger_offset_) == build_result::built) return build_result::built;
     }
@@ -120,11 +153,21 @@ class scheduler {
   build_result send_data(tracer_state& state, source from) noexcept {
     build_result result = build_result::nothing;
     if (from == source::tensors) {
-      if constexpr (sizes::tensor_bytes != 0) result = frame_.tensors(state, tensor_goal_);
+      if constexpr (sizes::tensor_bytes != 0) {
+        if (is_open()) return state.tensors.tail.is_before(tensor_goal_) ? close() : result;
+        result = frame_.tensors(state, tensor_goal_);
+      }
+    } else if constexpr (packs) {
+      const uint32_t taken_before = frame_.pages_taken();
+      result = frame_.pages(state, pages_left_);
+      if (frame_.pages_taken() != taken_before) took_page(state);
     } else if (pages_left_ != 0) {
       result = frame_.page(state);
       if (result == build_result::nothing) pages_left_ = 0;
-      if (result == build_result::built) sent_page(state);
+      if (result == build_result::built) {
+        --pages_left_;
+        took_page(state);
+      }
     }
     if (result == build_result::built && --until_repeat_ == 0) {
       repeat(state);
@@ -133,8 +176,7 @@ class scheduler {
     return result;
   }
 
-  void sent_page(tracer_state& state) noexcept {
-    --pages_left_;
+  void took_page(tracer_state& state) noexcept {
     unread_event_ = state.unread_event;
     if constexpr (sizes::tensor_bytes != 0) {
       const scoped_lock lock;  // the page may tell of tensors that are newer than the goal
@@ -142,7 +184,7 @@ class scheduler {
     }
   }
 
-  frame_builder<Config> frame_;
+  builder frame_;
   ring_position tensor_goal_ = {};
   uint32_t pages_left_ = 0;
   uint32_t id_ = 0;
@@ -155,6 +197,7 @@ class scheduler {
   source turn_ = source::catalog;
   uint8_t frozen_ = 0;
   bool owes_status_ = false;
+  bool is_ending_ = false;  // another trace has begun, and packed events of the last are unsent
 };
 
 }  // namespace flatring::detail

@@ -5,12 +5,14 @@
 #include "formats/etdump/supplement.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <flatring/format/image.hpp>
 #include <map>
 #include <memory>
 #include <tuple>
 
 #include "formats/native/header.hpp"
+#include "formats/native/page_times.hpp"
 #include "formats/native/records.hpp"
 #include "platform/memory.hpp"
 
@@ -51,6 +53,20 @@ void list_external_tensors(byte_view record, std::vector<byte_range>& found) {
   }
 }
 
+// The catalog as the device has it.
+byte_buffer catalog_of(byte_view linked) {
+  byte_buffer catalog(linked.begin(), linked.end());
+  for (size_t at = 0; at + sizeof(detail::entry_head) <= catalog.size();) {
+    auto head = load<detail::entry_head>(catalog, at);
+    if (head.bytes == 0) {
+      head = {detail::entry_kind::name, static_cast<uint16_t>(load<uint16_t>(catalog, at) + 1)};
+      std::memcpy(&catalog[at], &head, sizeof head);
+    }
+    at += detail::entry_bytes(head.bytes);
+  }
+  return catalog;
+}
+
 // All that has to be known before the first page.
 struct device_state {
   detail::image_header header{};
@@ -81,6 +97,9 @@ device_state read_state(byte_view entries) {
         break;
       }
       case supplement_tag::catalog: state.names.add_catalog(entry.content); break;
+      case supplement_tag::linked_catalog:
+        state.names.add_catalog(catalog_of(entry.content));
+        break;
       case supplement_tag::name:
         state.names.add_literal(entry.at<uint32_t>(0), name_text(entry));
         break;
@@ -128,6 +147,7 @@ class page_builder {
           append(entry.at<detail::page_header>(0));
           break;
         case supplement_tag::records: append_bytes(entry.content); break;
+        case supplement_tag::linked_catalog: catalog_ = entry.content; break;
         case supplement_tag::stand_in: tables_.skip(); break;
         case supplement_tag::short_spans:
           for (auto count = entry.at<uint32_t>(0); count != 0; --count)
@@ -162,8 +182,12 @@ class page_builder {
     append_bytes({detail::at_offset<uint8_t>(&record), sizeof record});
   }
 
-  // A string of the tables lies in a `name` entry, after the device's reference and the length.
+  // A string of the tables lies in the catalog, or else in a `name` entry, after the device's
+  // reference and the length.
   detail::name_ref reference_of(std::string_view text) const {
+    const uintptr_t entry = detail::address_of(text.data()) - sizeof(detail::entry_head) -
+                            detail::address_of(catalog_.data());
+    if (entry < catalog_.size()) return static_cast<detail::name_ref>(entry + 1);
     const uintptr_t offset = detail::address_of(text.data()) - detail::address_of(entries_.data());
     if (offset < 8 || offset > entries_.size())
       refuse_damaged("a span's name is not in its supplement");
@@ -192,6 +216,7 @@ class page_builder {
   }
 
   byte_view entries_;
+  byte_view catalog_;
   table_source& tables_;
   uint32_t stamp_mask_;
   std::shared_ptr<byte_buffer> pages_ = std::make_shared<byte_buffer>();
@@ -234,6 +259,7 @@ tracer_piece read_device_entries(byte_view entries, table_source& tables, etdump
   piece.names = std::move(state.names);
   piece.tables = std::move(state.table_entries);
   page_builder(entries, tables, state.header.layout, input.table_events).read(piece);
+  if (!input.checked) drop_misfits(piece, page_origin::at_rest);
   find_tensors(state, input, piece);
   return piece;
 }

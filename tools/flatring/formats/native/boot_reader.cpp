@@ -213,7 +213,15 @@ class boot_reader {
 }  // namespace
 
 trace read_boot(const boot& joined, const literal_source* firmware) {
-  return boot_reader(joined, firmware).read();
+  const auto is_damaged = [](const placed_piece& piece) {
+    return !piece.content->health.damaged.empty();
+  };
+  if (firmware == nullptr || std::ranges::none_of(joined.pieces(), is_damaged)) {
+    return boot_reader(joined, firmware).read();
+  }
+  // A damaged record may hold any address, so it cannot speak against the ELF file.
+  const literal_source trusted{firmware->text_at, firmware->anchor, firmware->build_id};
+  return boot_reader(joined, &trusted).read();
 }
 
 trace read_piece(tracer_piece piece, const literal_source* firmware) {

@@ -36,10 +36,7 @@ void frame_decoder::scan(byte_view bytes, bool at_end, const consumer& output) {
       // What follows may be this frame's payload, even where it looks like a frame.
       if (!at_end) break;
     } else if (crc32_of(rest.first(checked)) == load<uint32_t>(rest, checked)) {
-      const frame item{header, held_at_ + at, rest.subspan(sizeof header, header.payload_bytes)};
-      frame_context context = follow(item);
-      context.in_place = held_.empty();
-      output(item, context);
+      hand_over({header, held_at_ + at, rest.subspan(sizeof header, header.payload_bytes)}, output);
       at += checked + detail::frame_crc_bytes - 1;
       unfinished = bytes.size();
     }
@@ -53,21 +50,43 @@ void frame_decoder::scan(byte_view bytes, bool at_end, const consumer& output) {
 }
 
 // Two boots that keep the same time have the same id, but numbers never go back within one.
-frame_context frame_decoder::follow(const frame& item) {
+void frame_decoder::hand_over(const frame& item, const consumer& output) {
   const auto [entry, is_new] = latest_.try_emplace(item.header.stream);
   numbering& last = entry->second;
   const auto step = static_cast<int32_t>(item.header.sequence - last.sequence);
-  if (!is_new && step == 0) return {.stream = last.stream, .repeats = true};
+  if (!is_new && step == 0) {
+    return output(item, {.stream = last.stream, .repeats = true, .in_place = held_.empty()});
+  }
 
-  const auto page = page_header_of(item);
-  const bool events_go_back = step > 1 && page && last.first_event &&
+  if (step < 0) last.unpacker = {};
+  std::vector<byte_buffer> pages;
+  if (item.header.type == frame_type::packed) {
+    pages = last.unpacker.unpack(item.header, item.payload);
+  }
+  const auto page = pages.empty() ? page_header_of(item) : load<detail::page_header>(pages.front());
+  last.has_jumped = last.has_jumped || step > 1;
+  const bool events_go_back = last.has_jumped && page && last.first_event &&
                               static_cast<int32_t>(page->first_event - *last.first_event) < 0;
   const bool begins = is_new || step < 0 || events_go_back;
   const uint32_t missing = item.header.sequence - (begins ? 0 : last.sequence + 1);
-  if (begins) last = {streams_++, 0, std::nullopt};
+  if (begins) {
+    last.stream = streams_++;
+    last.first_event.reset();
+  }
   last.sequence = item.header.sequence;
-  if (page) last.first_event = page->first_event;
-  return {.stream = last.stream, .begins = begins, .missing = missing};
+  if (page) {
+    last.first_event = page->first_event;
+    last.has_jumped = false;
+  }
+  output(item,
+         {.stream = last.stream, .begins = begins, .missing = missing, .in_place = held_.empty()});
+
+  frame unpacked{item.header, item.end(), {}, true};
+  unpacked.header.type = frame_type::page;
+  for (const byte_buffer& bytes : pages) {
+    unpacked.payload = bytes;
+    output(unpacked, {.stream = last.stream});
+  }
 }
 
 std::optional<detail::page_header> page_header_of(const frame& item) {

@@ -2,6 +2,7 @@
 //
 // The one decoder of frames, for files and live links alike. It is fed bytes as they come, finds
 // the frames among them, and tells which belong together. How the bytes are cut changes nothing.
+// A packed frame is followed by the pages in it, each as a frame of type `page`.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +11,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "formats/native/page_unpacker.hpp"
 #include "support/bytes.hpp"
 
 namespace flatring::host {
@@ -19,8 +21,13 @@ struct frame {
   detail::frame_header header;
   uint64_t offset;  // counted from the first byte that was fed
   byte_view payload;
+  // It is a page out of the packed frame before it. It has that frame's number, and no bytes of
+  // the input.
+  bool unpacked = false;
 
-  uint64_t end() const { return offset + sizeof header + payload.size() + detail::frame_crc_bytes; }
+  uint64_t end() const {
+    return offset + (unpacked ? 0 : sizeof header + payload.size() + detail::frame_crc_bytes);
+  }
 };
 
 // How a frame relates to those before it.
@@ -52,10 +59,12 @@ class frame_decoder {
     size_t stream = 0;
     uint32_t sequence = 0;
     std::optional<uint32_t> first_event;  // of the last page
+    bool has_jumped = false;              // frames have gone missing since that page
+    page_unpacker unpacker;
   };
 
   void scan(byte_view bytes, bool at_end, const consumer& output);
-  frame_context follow(const frame& item);
+  void hand_over(const frame& item, const consumer& output);
 
   byte_buffer held_;
   uint64_t held_at_ = 0;

@@ -86,7 +86,6 @@ std::optional<uint32_t> read_pages(tracer_piece& piece, const image_memory& memo
   const uint64_t pages = (uint64_t{newest} + ring_bytes - oldest) % ring_bytes / page_bytes + 1;
 
   std::optional<uint32_t> end_event = header.next.first_event;
-  std::vector<input_page> found;
   page_origin origin = header.frozen != 0 ? page_origin::at_rest : page_origin::perhaps_live;
   for (uint64_t index = 0; index < pages; ++index) {
     const uint64_t page = (oldest + index * page_bytes) % ring_bytes;
@@ -113,13 +112,12 @@ std::optional<uint32_t> read_pages(tracer_piece& piece, const image_memory& memo
                       "a page is out of sequence: it is corrupt, or changed while it was copied"});
       origin = page_origin::live;
     } else {
-      found.push_back({present.first(used), memory.input_offset(at)});
+      piece.add_page(present.first(used), memory.input_offset(at));
       // While the newest page is being filled, the header's number leaves its events out.
       if (page == newest && stated.first_event == header.next.first_event) end_event.reset();
     }
   }
-  if (!is_intact) drop_misfits(found, header, origin, target.damaged);
-  for (const input_page& page : found) piece.add_page(page.bytes, page.offset);
+  if (!is_intact) drop_misfits(piece, origin);
   return end_event;
 }
 

@@ -1,5 +1,6 @@
 sources = files('boot.cpp', 'boot_reader.cpp', 'boot_sorter.cpp', 'losses.cpp',
   'clock_records.cpp', 'frames.cpp', 'frozen_image.cpp', 'image.cpp', 'page_times.cpp',
+  'page_unpacker.cpp',
   'record_events.cpp', 'record_lookup.cpp',
   'records.cpp', 'search.cpp', 'stream.cpp', 'stream_sorter.cpp',
   'stream_tally.cpp', 'task_events.cpp',

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <flatring/format/walk.hpp>
 #include <optional>
+#include <vector>
 
 namespace flatring::host {
 namespace {
@@ -21,9 +22,6 @@ enum class page_fit : uint8_t {
 page_fit fit_of(byte_view page, const detail::image_layout& layout, std::optional<uint64_t> limit) {
   constexpr uint64_t wrap = uint64_t{1} << 32;
   constexpr size_t max_slots = detail::max_page_bytes / detail::slot_bytes;
-  if (page.size() < sizeof(detail::page_header) || page.size() > detail::max_page_bytes) {
-    return page_fit::fits;  // the record reader reports it
-  }
   alignas(detail::page_header) std::array<detail::slot, max_slots> slots;
   std::memcpy(slots.data(), page.data(), page.size());
   const uint32_t mask =
@@ -71,21 +69,21 @@ page_fit fit_of(byte_view page, const detail::image_layout& layout, std::optiona
 
 }  // namespace
 
-void drop_misfits(std::vector<input_page>& pages, const detail::image_header& header,
-                  page_origin origin, std::vector<damage>& damaged) {
+void drop_misfits(tracer_piece& piece, page_origin origin) {
+  std::vector<stored_page>& pages = piece.pages;
+  std::vector<damage>& damaged = piece.health.damaged;
+  const detail::image_header& header = piece.header;
   std::vector<page_fit> fits(pages.size());
   std::optional<uint64_t> limit;
   if (header.frozen != 0) limit = header.frozen_at;
   for (size_t index = pages.size(); index-- != 0;) {
-    const byte_view page = pages[index].bytes;
-    if (page.size() < sizeof(detail::page_header)) continue;
-    const auto stated = load<detail::page_header>(page);
+    const detail::page_header stated = pages[index].header();
     // The ring went on to later pages, which are not here. Its header has the time of the last.
     if (!limit && origin == page_origin::live &&
         static_cast<uint16_t>(header.next.sequence - stated.sequence) > 1) {
       limit = header.next.time;
     }
-    fits[index] = fit_of(page, header.layout, limit);
+    fits[index] = fit_of(pages[index].bytes, header.layout, limit);
     limit = stated.time;
   }
 
@@ -95,7 +93,7 @@ void drop_misfits(std::vector<input_page>& pages, const detail::image_header& he
                               misfits == 1 && fits[0] == page_fit::steps_back;
   size_t kept = 0;
   for (size_t index = 0; index != pages.size(); ++index) {
-    const input_page page = pages[index];
+    const stored_page page = pages[index];
     if (fits[index] != page_fit::fits && (origin == page_origin::live || oldest_is_torn)) {
       damaged.push_back({page.offset, page.bytes.size(),
                          "the times in a page are out of order: it is corrupt, or changed while it "

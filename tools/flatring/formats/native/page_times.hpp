@@ -8,17 +8,10 @@
 #pragma once
 
 #include <cstdint>
-#include <flatring/format/image.hpp>
-#include <vector>
 
-#include "model/trace.hpp"
+#include "formats/native/tracer_piece.hpp"
 
 namespace flatring::host {
-
-struct input_page {
-  byte_view bytes;  // its header and its records
-  uint64_t offset;  // where to report damage
-};
 
 // How the pages came to the host.
 enum class page_origin : uint8_t {
@@ -27,9 +20,7 @@ enum class page_origin : uint8_t {
   live,          // from a ring that is known to have been
 };
 
-// Takes the corrupt and the torn pages out of a trace's pages, which are in order, and reports
-// them. `header` is that of the trace.
-void drop_misfits(std::vector<input_page>& pages, const detail::image_header& header,
-                  page_origin origin, std::vector<damage>& damaged);
+// Takes the corrupt and the torn pages out of the piece, and reports them in its health.
+void drop_misfits(tracer_piece& piece, page_origin origin);
 
 }  // namespace flatring::host

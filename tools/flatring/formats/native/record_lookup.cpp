@@ -41,9 +41,7 @@ std::optional<std::string_view> event_decoder::text_in_firmware(detail::name_ref
   if (is_distance && !anchor_) return std::nullopt;
   const uint64_t address =
       is_distance ? *anchor_ + static_cast<uint64_t>(static_cast<int32_t>(ref)) : ref;
-  // A damaged record may hold any address, so only a sound trace can speak against the file.
   if ((target_.build_id.empty() || firmware.build_id.empty()) && !firmware.begins_name(address)) {
-    if (!target_.health.damaged.empty()) return std::nullopt;
     throw error(
         "the ELF file is not this firmware's: no name begins at {:#x}, where the trace has one; "
         "give --elf the build that made the trace, or leave it out",

@@ -77,7 +77,8 @@ void add_streams(haystack& input, std::optional<byte_range> last_ring) {
   bool first = true;
   for (stream_location& stream : find_streams(input.bytes)) {
     stream.tail = damaged_part(input, stream.tail, others);
-    if (last_ring && stream.frames.size() == 1) {  // perhaps the firmware's own frame buffer
+    const bool is_one_frame = stream.frames.front().end() == stream.frames.back().end();
+    if (last_ring && is_one_frame) {  // perhaps the firmware's own frame buffer
       input.passed_over.push_back(stream.range);
       continue;
     }

@@ -91,7 +91,7 @@ struct stream_contents {
       tables.insert(tables.end(), payload.data() + 4, payload.data() + 4 + size);
     } else if (type == frame_type::tensors && payload.size() >= sizeof(detail::ring_position)) {
       tensors.add(payload);
-    } else {
+    } else if (type != frame_type::packed) {  // its pages follow it
       ++unknown_frames;
     }
   }

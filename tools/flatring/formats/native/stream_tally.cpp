@@ -7,7 +7,7 @@ void stream_tally::add(const frame& item, const frame_context& context) {
   if (context.repeats) return;
   if (context.begins) next_event_.emplace_back();
   std::optional<uint32_t>& next_event = next_event_[context.stream];
-  ++counts_.frames;
+  counts_.frames += item.unpacked ? 0 : 1;
   counts_.flushed = item.header.type == detail::frame_type::closing;
   counts_.streams += context.begins ? 1 : 0;
   counts_.missing_frames += context.begins ? 0 : context.missing;
