@@ -26,7 +26,7 @@ folder_options = host_options + ['unity=on', 'unity_size=100']
 folder_libraries = []
 foreach folder : [
   'support', 'platform', 'model', 'time', 'runtimes', 'runtimes/executorch',
-  'reports/check', 'reports/compare', 'reports/diff', 'reports/events', 'reports/part',
+  'reports/check', 'reports/compare', 'reports/diff', 'reports/events', 'reports/explain', 'reports/part',
   'reports/summary',
   'formats', 'formats/csv', 'formats/elf', 'formats/etdump', 'formats/html', 'formats/native',
   'formats/npy', 'formats/perfetto', 'formats/rocpd', 'formats/text',

@@ -45,6 +45,7 @@ command make_command(const char* name, const char* help) {
 
 command summary_command();
 command events_command();
+command explain_command();
 command export_command();
 command diff_command();
 command check_command();

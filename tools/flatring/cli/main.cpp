@@ -40,9 +40,9 @@ void add_parameter(CLI::App& parser, const parameter& item) {
 }
 
 exit_code run(int count, char** arguments) {
-  const command subcommands[] = {summary_command(), events_command(), export_command(),
-                                 diff_command(),    check_command(),  compare_command(),
-                                 query_command(),   listen_command()};
+  const command subcommands[] = {summary_command(), explain_command(), events_command(),
+                                 export_command(),  diff_command(),    check_command(),
+                                 compare_command(), query_command(),   listen_command()};
   CLI::App parser("Reads traces from microcontrollers and DSPs.", "flatring");
   parser.set_version_flag("--version", "flatring " FLATRING_VERSION);
   parser.require_subcommand(0, 1);

@@ -12,42 +12,6 @@
 namespace flatring::host {
 namespace {
 
-// A clock that stands still while any interrupt span is open.
-class uninterrupted_clock {
- public:
-  explicit uninterrupted_clock(std::vector<interval> interrupts) {
-    std::ranges::sort(interrupts, {}, &interval::start);
-    uint64_t stopped = 0;
-    for (const interval& time : interrupts) {
-      if (!stops_.empty() && time.start <= stops_.back().end) {
-        stops_.back().end = std::max(stops_.back().end, time.end);
-        continue;
-      }
-      if (!stops_.empty()) stopped += stops_.back().end - stops_.back().start;
-      stops_.push_back({time.start, time.end, time.start - stopped});
-    }
-  }
-
-  bool never_stops() const { return stops_.empty(); }
-  interval operator()(const interval& time) const { return {read(time.start), read(time.end)}; }
-
- private:
-  struct stop {
-    uint64_t start;
-    uint64_t end;
-    uint64_t reading;
-  };
-
-  uint64_t read(uint64_t time) const {
-    const auto after = std::ranges::upper_bound(stops_, time, {}, &stop::start);
-    if (after == stops_.begin()) return time;
-    const stop& last = *(after - 1);
-    return last.reading + (time > last.end ? time - last.end : 0);
-  }
-
-  std::vector<stop> stops_;
-};
-
 struct timed_position {
   uint64_t start;
   uint64_t end;
@@ -73,6 +37,11 @@ class nester {
 
   // Firmware may restart its counter for each run. Runs on either side of that share no time.
   nesting run() && {
+    tree_.tasks = schedule(axis_, index_);
+    if (!tree_.tasks.empty()) {
+      nest_range(0, static_cast<uint32_t>(source_.events.size()), tree_.tasks.uninterrupted());
+      return std::move(tree_);
+    }
     uint32_t first = 0;
     uint32_t run_start = 0;
     const event* previous = nullptr;
@@ -87,25 +56,25 @@ class nester {
       }
       if (item.kind == event_kind::open_span) continue;
       if (previous != nullptr && previous->run != item.run && item.end < previous->end) {
-        nest_range(first, run_start, uninterrupted_clock(std::exchange(interrupts, {})));
+        nest_range(first, run_start, paused_clock(std::exchange(interrupts, {})));
         first = run_start;
       }
       previous = &item;
     }
     nest_range(first, static_cast<uint32_t>(source_.events.size()),
-               uninterrupted_clock(std::move(interrupts)));
+               paused_clock(std::move(interrupts)));
     return std::move(tree_);
   }
 
  private:
-  void nest_range(uint32_t first, uint32_t last, const uninterrupted_clock& net) {
+  void nest_range(uint32_t first, uint32_t last, const paused_clock& net) {
     if (!nest_as_recorded(first, last, net)) nest_sorted(first, last, net);
     for (auto& [clock, group] : off_axis_) nest_off_axis(std::get<0>(clock), group);
     off_axis_.clear();
   }
 
   // Spans that the tracer timed are stored as they end, which needs no sorting.
-  bool nest_as_recorded(uint32_t first, uint32_t last, const uninterrupted_clock& net) {
+  bool nest_as_recorded(uint32_t first, uint32_t last, const paused_clock& net) {
     forget_stacks();
     for (uint32_t position = last; position-- > first;) {
       const interval time = axis_.of(index_, position);
@@ -118,7 +87,7 @@ class nester {
     return true;
   }
 
-  void nest_sorted(uint32_t first, uint32_t last, const uninterrupted_clock& net) {
+  void nest_sorted(uint32_t first, uint32_t last, const paused_clock& net) {
     forget_stacks();
     off_axis_.clear();
     std::vector<timed_position> order;
@@ -137,20 +106,20 @@ class nester {
     for (const timed_position& item : order) add(item.position, {item.start, item.end}, net);
   }
 
-  bool add(uint32_t position, const interval& time, const uninterrupted_clock& net) {
+  bool add(uint32_t position, const interval& time, const paused_clock& net) {
     const event& item = source_.events[position];
     // Interrupts preempt each other, so they share one stack.
     const uint16_t lane = std::min(item.task, detail::first_interrupt_task);
     if (current_ == nullptr || lane != current_lane_) {
       current_ = &stacks_.try_emplace(lane, source_, tree_).first->second;
       current_lane_ = lane;
+      const auto history = tree_.tasks.tasks().find(lane);
+      const bool switched = history != tree_.tasks.tasks().end() && !item.in_interrupt();
+      history_ = switched ? &history->second : nullptr;
     }
     if (!current_->in_order(time)) return false;
-    if (item.in_interrupt() || net.never_stops()) {
-      current_->add(position, time, time);
-    } else {
-      current_->add(position, time, net(time));
-    }
+    const interval own = item.in_interrupt() || net.never_stops() ? time : net(time);
+    current_->add(position, time, {own, history_ != nullptr ? history_->running(own) : own});
     return true;
   }
 
@@ -183,16 +152,20 @@ class nester {
         tree_.self[position] = end - start;
         add_saturating(covered, end - start);
       } else {
-        stack.add(position, {start, end}, {start, end});
+        stack.add(position, {start, end}, {{start, end}, {start, end}});
         if (start < covered_from) add_saturating(covered, std::min(end, covered_from) - start);
         covered_from = std::min(covered_from, start);
       }
       if (tree_.parent[position] == no_parent) tree_.parent[position] = holder;
     }
     // What took longer than the span cannot have run inside it.
-    if (holder != no_parent && covered <= axis_.of(index_, holder).duration()) {
-      tree_.self[holder] -= std::min(covered, tree_.self[holder]);
-    }
+    if (holder == no_parent) return;
+    const interval time = axis_.of(index_, holder);
+    if (covered > time.duration()) return;
+    // They most likely ran while the task was switched out, which is left out already.
+    const time_out out = tree_.tasks.time_out_of(source_.events[holder], time);
+    covered -= std::min(covered, out.preempted + out.blocked);
+    tree_.self[holder] -= std::min(covered, tree_.self[holder]);
   }
 
   const timeline& axis_;
@@ -202,6 +175,7 @@ class nester {
   std::map<uint16_t, span_stack> stacks_;
   span_stack* current_ = nullptr;
   uint16_t current_lane_ = 0;
+  const schedule::task_history* history_ = nullptr;  // of that lane
   // By the span that they were logged in, run and clock.
   std::map<std::tuple<uint32_t, uint32_t, int64_t>, std::vector<timed_position>> off_axis_;
 };

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "time/schedule.hpp"
 #include "time/timeline.hpp"
 
 namespace flatring::host {
@@ -15,11 +16,14 @@ struct nesting {
   // The innermost span of the same task that holds the event, or that a delegate event off the
   // axis was logged in; or no_parent. A dispatch or copy with given times holds nothing.
   std::vector<uint32_t> parent;
-  // Duration less children and interrupts, in the timeline's unit. 0 for foreign ticks.
+  // Duration less children, interrupts and, unless the caller gave its times, the time for which
+  // its task was switched out. In the timeline's unit; 0 for foreign ticks.
   // Where two spans of a task overlap in part, the overlap belongs to the one that ends first.
   std::vector<uint64_t> self;
   // It lies inside a whole span of the same name, whose duration already includes it.
   std::vector<bool> recursive;
+
+  schedule tasks;
 };
 
 // `room` is empty. The result takes over what it has reserved.

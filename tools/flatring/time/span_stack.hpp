@@ -12,6 +12,16 @@
 
 namespace flatring::host {
 
+// One interval on the two clocks that self time is measured by.
+struct net_times {
+  interval uninterrupted;  // for spans with given times
+  interval running;        // for the others: it also stands still while the task is switched out
+
+  const interval& on_clock_for(bool given_times) const {
+    return given_times ? uninterrupted : running;
+  }
+};
+
 class span_stack {
  public:
   span_stack(const trace& source, nesting& tree) : source_(&source), tree_(&tree) {}
@@ -22,8 +32,7 @@ class span_stack {
            (time.end == last_.end && (time.start >= last_.start || last_.duration() == 0));
   }
 
-  // `net` is the same interval on a clock that stands still during interrupts.
-  [[gnu::always_inline]] void add(uint32_t position, const interval& time, const interval& net) {
+  [[gnu::always_inline]] void add(uint32_t position, const interval& time, const net_times& net) {
     const event& item = source_->events[position];
     if (time.duration() != 0 || time.end != last_.end) last_ = time;
     if (!can_hold(item)) {
@@ -39,15 +48,17 @@ class span_stack {
       pop();
     }
     if (!levels_.empty()) adopt(levels_.back(), position, net);
-    tree_->self[position] = net.duration();
+    const interval& own = net.on_clock_for(item.given_times);
+    tree_->self[position] = own.duration();
     const uint64_t name = name_of(item);
     if (is_open(name)) tree_->recursive[position] = true;
     const bool whole = item.has_duration() && !item.crosses_gap;
     // Filled in place: to copy a level that was just stored field by field stalls the processor.
     level& inner = push(whole ? name : no_name);
     inner.start = time.start;
-    inner.net_start = net.start;
-    inner.covered_from = net.end;
+    inner.net_start = own.start;
+    inner.covered_from = own.end;
+    inner.given_times = item.given_times;
     inner.position = position;
     inner.empty = time.duration() == 0;
   }
@@ -63,6 +74,7 @@ class span_stack {
     uint64_t name;
     uint32_t position;
     bool empty;
+    bool given_times;
   };
 
   // Work with given times ran on another agent, beside whatever the task did meanwhile.
@@ -95,15 +107,16 @@ class span_stack {
            wrapper.chain == item.chain && wrapper.run == item.run && wrapper.name != item.name;
   }
 
-  void cover(level& outer, const interval& net) {
-    const uint64_t from = std::max(net.start, outer.net_start);
-    const uint64_t to = std::min(net.end, outer.covered_from);
+  void cover(level& outer, const net_times& net) {
+    const interval& inner = net.on_clock_for(outer.given_times);
+    const uint64_t from = std::max(inner.start, outer.net_start);
+    const uint64_t to = std::min(inner.end, outer.covered_from);
     if (from >= to) return;
     tree_->self[outer.position] -= to - from;
     outer.covered_from = from;
   }
 
-  void adopt(level& outer, uint32_t position, const interval& net) {
+  void adopt(level& outer, uint32_t position, const net_times& net) {
     cover(outer, net);
     if (source_->events[outer.position].task == source_->events[position].task) {
       tree_->parent[position] = outer.position;

@@ -24,15 +24,20 @@ class breakdown_tally {
   void begin_shard(size_t trace_index);
   void end_shard();
 
-  void add_kernel(size_t position, const event& item, const call_site& site, const interval& time) {
+  // From the first kernel or copy of the current shard to its last.
+  interval shard_time() const { return {std::min(shard_.start, shard_.end), shard_.end}; }
+
+  // `spent` is its duration, less what task switches show that it did not run.
+  void add_kernel(size_t position, const event& item, const call_site& site, const interval& time,
+                  uint64_t spent) {
     if (item.kind == event_kind::dispatch) {
       add_dispatch(position, item, time);
     } else {
       shard_.include(time);
     }
-    grown_to(by_name_, site.name).add(time.duration());
+    grown_to(by_name_, site.name).add(spent);
     const uint32_t number = sites_.of(site);
-    if (number != site_index::too_many) grown_to(by_site_, number).add(time.duration());
+    if (number != site_index::too_many) grown_to(by_site_, number).add(spent);
   }
 
   void add_copy(const event& item, const interval& time);

@@ -78,6 +78,26 @@ void check_agents(sentences& found, const summary& report) {
   }
 }
 
+void check_inversions(sentences& found, const summary& report) {
+  for (const inversion_row& row : report.inversions) {
+    const time_scale scale(report.unit, static_cast<double>(row.longest));
+    const std::string again =
+        row.count > 1 ? fmt::format(", the longest of {} such waits", grouped(row.count)) : "";
+    // A holder that mostly did not run was itself kept waiting.
+    const std::string fix = row.holder_ran >= row.longest / 2
+                                ? "Hold it for less time."
+                                : fmt::format(
+                                      "{} ran for only {} of that: use priority inheritance, and "
+                                      "do not wait while holding it.",
+                                      row.holder, scale(row.holder_ran));
+    found.push_back(fmt::format(
+        "{}: in run {}, {} waited {} for {}, which {}{} held{}. {}",
+        row.priorities_known ? "Priority inversion" : "Possible priority inversion", row.run,
+        row.task, scale(row.longest), row.object.empty() ? "an object" : row.object,
+        row.priorities_known ? "the less urgent " : "", row.holder, again, fix));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> findings_of(const summary& report) {
@@ -87,6 +107,7 @@ std::vector<std::string> findings_of(const summary& report) {
   if (health.dead_clock || health.durations_in_doubt() || health.has(doubt_code::tasks_overlap)) {
     return found;
   }
+  check_inversions(found, report);
   check_breakdown(found, report);
   check_tiny_calls(found, report);
   check_first_run(found, report);

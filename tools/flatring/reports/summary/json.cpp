@@ -34,6 +34,9 @@ class summary_document {
     list("counters", report_.counters);
     list("memory", report_.memory);
     list("open_spans", report_.open_spans);
+    list("tasks", report_.tasks);
+    list("interrupts", report_.interrupts);
+    list("faults", report_.faults);
     sentences("findings", report_.findings);
     member("health", report_.health);
     if (limits_ == nullptr) list("traces", pieces());
@@ -111,6 +114,10 @@ class summary_document {
     out_.field("count", row.count);
     out_.field("total", row.total);
     out_.field("self", row.self);
+    if (!report_.tasks.empty()) {
+      out_.field("preempted", row.preempted);
+      out_.field("blocked", row.blocked);
+    }
     out_.field("mean", row.mean);
     out_.field("min", row.min);
     out_.field("p50", row.p50);
@@ -129,6 +136,9 @@ class summary_document {
     out_.field("kernel_percent", parts.kernel_percent);
     out_.field("memcpy_percent", parts.memcpy_percent);
     out_.field("overhead_percent", parts.overhead_percent);
+    if (report_.tasks.empty()) return;
+    out_.field("idle_percent", percent(parts.idle_time, parts.whole()));
+    out_.field("other_tasks_percent", percent(parts.other_time, parts.whole()));
   }
 
   void write(const kernel_row& row) {
@@ -192,6 +202,48 @@ class summary_document {
     name("source", axis_.traces()[span.trace_index].source);
     out_.field("start", span.start);
     out_.field("age", span.age);
+  }
+
+  void source_of_row(size_t trace_index) {
+    if (axis_.traces().size() > 1) name("source", axis_.traces()[trace_index].source);
+  }
+
+  void write(const task_row& row) {
+    out_.field("task", row.task);
+    name("name", row.name);
+    source_of_row(row.trace_index);
+    out_.field("running", row.running);
+    out_.field("percent", row.percent);
+    if (row.task >= detail::first_interrupt_task) return;
+    out_.field("preempted", row.preempted);
+    out_.field("blocked", row.blocked);
+    if (row.idle) out_.field("idle", true);
+    if (row.priority) out_.field("priority", *row.priority);
+    if (row.stack_headroom) out_.field("stack_headroom", *row.stack_headroom);
+  }
+
+  void write(const interrupt_row& row) {
+    out_.field("task", row.task);
+    name("name", row.name);
+    source_of_row(row.trace_index);
+    out_.field("count", row.count);
+    if (row.periods == 0) return;
+    out_.field("period_min", row.period_min);
+    out_.field("period_mean", row.period_mean);
+    out_.field("period_max", row.period_max);
+    out_.field("jitter", row.jitter());
+  }
+
+  void write(const fault_row& row) {
+    name("name", row.name);
+    name("task_name", row.task);
+    source_of_row(row.trace_index);
+    out_.field("time", row.time);
+    out_.field("pc", fmt::format("{:#x}", row.pc));
+    out_.field("lr", fmt::format("{:#x}", row.lr));
+    out_.field("cause", row.cause);
+    if (!row.function.empty()) name("function", row.function);
+    if (!row.caller.empty()) name("caller", row.caller);
   }
 
   void write(const health_report& health) {

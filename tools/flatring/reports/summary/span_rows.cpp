@@ -77,6 +77,8 @@ std::vector<summary_row> span_rows::finish(const name_index& names) && {
     row.name = names[name];
     row.total = gathered.total;
     row.self = gathered.self;
+    row.preempted = gathered.out.preempted;
+    row.blocked = gathered.out.blocked;
     row.has_children = gathered.has_children;
     row.per_run = gathered.per_run;
     if (row.per_run.runs > 1) {

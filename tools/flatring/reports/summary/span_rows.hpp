@@ -36,6 +36,12 @@ class span_rows {
     if (!span.recursive) add_saturating(row.run_total, span.duration);
   }
 
+  void add_time_out(uint32_t name, const time_out& out) {
+    tally& row = grown_to(rows_, name);
+    add_saturating(row.out.preempted, out.preempted);
+    add_saturating(row.out.blocked, out.blocked);
+  }
+
   void mark_as_parent(uint32_t name) { grown_to(rows_, name).has_children = true; }
 
   // Largest self time first.
@@ -46,6 +52,7 @@ class span_rows {
     std::vector<uint64_t> durations;
     uint64_t self = 0;
     uint64_t run = 0;
+    time_out out;
     uint64_t run_total = 0;
     uint64_t total = 0;  // without the current run
     run_spread per_run;

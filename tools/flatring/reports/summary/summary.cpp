@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -12,6 +13,7 @@
 #include "reports/summary/breakdown.hpp"
 #include "reports/summary/memory.hpp"
 #include "reports/summary/span_rows.hpp"
+#include "reports/summary/tasks.hpp"
 #include "runtimes/kernels.hpp"
 
 namespace flatring::host {
@@ -33,6 +35,10 @@ class summarizer {
     report_.foreign_rows = std::move(foreign_rows_).finish(names_);
     for (const summary_row& row : report_.rows) add_saturating(report_.traced_time, row.self);
     breakdown_.finish(names_, report_);
+    time_breakdown& parts = report_.breakdown;
+    parts.idle_time = idle_time_;
+    parts.other_time = other_time_;
+    parts.overhead_percent = percent(parts.overhead(), parts.whole());
     report_.runs = count_runs(axis_.traces());
     report_.counters = counters_.rows();
     report_.memory = memory_use(axis_.traces());
@@ -56,6 +62,10 @@ class summarizer {
     names_.select(source);
     breakdown_.begin_shard(index);
 
+    const schedule& plan = tree.tasks;
+    const bool switches = !plan.empty();
+    std::set<uint16_t> kernel_tasks;
+    bool any_interrupt = false;
     measured_span span;
     span.nothing_missing_before = source.runs.empty() || source.runs.front().number == 0;
     uint32_t marked_parent = no_parent;
@@ -84,23 +94,49 @@ class summarizer {
         continue;
       }
       rows_.add(span);
+      any_interrupt |= item.in_interrupt();
+      if (switches && !span.recursive) rows_.add_time_out(span.name, plan.time_out_of(item, time));
       if (kernels[position]) {
         const event& site = site_of(source, tree, position);
-        breakdown_.add_kernel(position, item, {span.name, site.chain, site.instruction}, time);
+        breakdown_.add_kernel(position, item, {span.name, site.chain, site.instruction}, time,
+                              switches ? plan.running_time(item, time) : span.duration);
+        if (switches) kernel_tasks.insert(item.task);
       }
       if (item.kind == event_kind::copy) breakdown_.add_copy(item, time);
     }
 
+    if (any_interrupt) add_interrupt_rows(report_, axis_, index, tree);
+    if (switches) add_tasks(index, plan, kernel_tasks);
     breakdown_.end_shard();
     counters_.add(source, tree);
     events_done_ += source.events.size();
     runs_done_ += source.runs.size() + 1;
   }
 
+  void add_tasks(size_t index, const schedule& plan, const std::set<uint16_t>& kernel_tasks) {
+    const std::vector<turn> turns = who_ran(axis_, index, plan);
+    add_task_rows(report_, axis_, index, plan, turns);
+    std::set<uint16_t> idle_tasks;
+    for (const task_facts& facts : axis_.traces()[index].system.tasks) {
+      if (facts.idle) idle_tasks.insert(facts.task);
+    }
+    for_each_within(
+        turns, breakdown_.shard_time(), [&](const turn& ran, uint64_t from, uint64_t to) {
+          if (kernel_tasks.contains(ran.task)) return;
+          add_saturating(idle_tasks.contains(ran.task) ? idle_time_ : other_time_, to - from);
+        });
+  }
+
   void add_unmeasured(size_t index, size_t position) {
     const trace& source = axis_.traces()[index];
     const event& item = source.events[position];
     if (item.crosses_gap) ++report_.health.spans_across_gaps;
+    if (item.kind == event_kind::fault && !item.context) {
+      const fault_detail& fault = source.faults[item.detail];
+      report_.faults.push_back({label(source, item), task_name(source, item.task), index,
+                                axis_.of(index, position).start, fault.pc, fault.lr, fault.cause,
+                                source.strings[fault.function], source.strings[fault.caller]});
+    }
     if (item.kind != event_kind::open_span) return;
     const interval time = axis_.of(index, position);
     report_.open_spans.push_back({label(source, item), task_name(source, item.task),
@@ -136,6 +172,8 @@ class summarizer {
   span_rows foreign_rows_;
   breakdown_tally breakdown_;
   counter_tally counters_;
+  uint64_t idle_time_ = 0;
+  uint64_t other_time_ = 0;
   uint64_t events_done_ = 0;
   uint64_t runs_done_ = 0;
 };

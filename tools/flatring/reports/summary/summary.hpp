@@ -33,6 +33,8 @@ struct summary_row {
   uint64_t count = 0;
   uint64_t total = 0;  // a span inside another of its name adds nothing
   uint64_t self = 0;
+  uint64_t preempted = 0;  // of `total`, as is `blocked`: its task was switched out
+  uint64_t blocked = 0;
   double mean = 0;
   uint64_t min = 0;
   uint64_t p50 = 0;
@@ -65,6 +67,15 @@ struct time_breakdown {
   double kernel_percent = 0;
   double memcpy_percent = 0;
   double overhead_percent = 0;
+  // Where there are task switches, these are no part of the overhead.
+  uint64_t idle_time = 0;
+  uint64_t other_time = 0;  // of interrupts, and of tasks that run no kernel
+
+  uint64_t whole() const { return normalized_runtime.value_or(total_runtime); }
+  uint64_t overhead() const {
+    return saturate(wide_int{whole()} - total_kernel_time - total_memcpy_time - idle_time -
+                    other_time);
+  }
 };
 
 struct copy_row {
@@ -115,6 +126,58 @@ struct open_span_row {
   uint64_t age = 0;  // at the last time that the trace knows
 };
 
+// A task or an interrupt of a trace that has task switches.
+struct task_row {
+  uint16_t task = 0;
+  std::string name;
+  size_t trace_index = 0;
+  uint64_t running = 0;
+  double percent = 0;  // of the time for which the trace knows who ran
+  uint64_t preempted = 0;
+  uint64_t blocked = 0;
+  bool idle = false;
+  std::optional<int32_t> priority;
+  std::optional<int32_t> stack_headroom;  // the least that was logged, in bytes
+};
+
+// The handlers of one name and interrupt. A period is from one start to the next.
+struct interrupt_row {
+  uint16_t task = 0;
+  std::string name;
+  size_t trace_index = 0;
+  uint64_t count = 0;
+  uint64_t periods = 0;  // none is taken across a gap
+  uint64_t period_min = 0;
+  uint64_t period_max = 0;
+  double period_mean = 0;
+
+  uint64_t jitter() const { return period_max - period_min; }
+};
+
+// A task's longest wait for an object that a less urgent task held.
+struct inversion_row {
+  std::string task;
+  std::string holder;
+  std::string object;
+  bool priorities_known = false;
+  uint64_t run = 0;
+  uint64_t longest = 0;
+  uint64_t holder_ran = 0;  // during that wait
+  uint64_t count = 0;       // of the waits for that object and holder
+};
+
+struct fault_row {
+  std::string name;
+  std::string task;
+  size_t trace_index = 0;
+  uint64_t time = 0;
+  uint64_t pc = 0;
+  uint64_t lr = 0;
+  uint32_t cause = 0;
+  std::string function;  // from --elf, as is `caller`
+  std::string caller;
+};
+
 // The verdict, whose sentences go on with what only the summary can tell.
 struct health_report : verdict {
   uint64_t spans_across_gaps = 0;  // left out of all figures
@@ -136,6 +199,10 @@ struct summary {
   std::vector<counter_row> counters;
   std::vector<allocator_row> memory;
   std::vector<open_span_row> open_spans;  // outermost first
+  std::vector<task_row> tasks;            // by trace, the busiest first
+  std::vector<interrupt_row> interrupts;
+  std::vector<inversion_row> inversions;
+  std::vector<fault_row> faults;
   health_report health;
   std::vector<std::string> findings;  // whole sentences
 };

@@ -8,6 +8,7 @@
 
 #include "model/runs.hpp"
 #include "reports/summary/output.hpp"
+#include "reports/summary/tasks.hpp"
 #include "support/arithmetic.hpp"
 #include "support/text.hpp"
 
@@ -45,8 +46,10 @@ class summary_page {
 
   std::string text() {
     add_sources();
+    add_fault_section(page_, report_);
     add_open_spans();
     add_rows();
+    add_task_sections(page_, axis_, report_);
     add_unattributed();
     add_foreign_rows();
     add_breakdown();
@@ -109,13 +112,15 @@ class summary_page {
                    {"p50"},
                    {"p90"},
                    {"p99"},
+                   {"max"},
                    {"share"},
                    left("")},
                   [&](const summary_row& row) {
                     const double share = percent(row.self, report_.traced_time);
-                    return cells{row.name,       grouped(row.count),  time(row.total),
-                                 time(row.self), time(row.p50),       time(row.p90),
-                                 time(row.p99),  percent_text(share), share_bar(share)};
+                    return cells{row.name,        grouped(row.count), time(row.total),
+                                 time(row.self),  time(row.p50),      time(row.p90),
+                                 time(row.p99),   time(row.max),      percent_text(share),
+                                 share_bar(share)};
                   });
     if (report_.rows.empty()) return;
     page_.sentence(
@@ -149,16 +154,18 @@ class summary_page {
   void add_breakdown() {
     const time_breakdown& parts = report_.breakdown;
     if (parts.total_runtime == 0) return;
-    const uint64_t whole = parts.normalized_runtime.value_or(parts.total_runtime);
+    const uint64_t whole = parts.whole();
     text_table rows({left("part"), {"time"}, {"share"}, left("")});
     const auto add = [&](const char* name, uint64_t amount, double share) {
       rows.add_row({name, time(amount), percent_text(share), share_bar(share)});
     };
     add("kernels", parts.total_kernel_time, parts.kernel_percent);
     if (!report_.copies.empty()) add("copies", parts.total_memcpy_time, parts.memcpy_percent);
-    add("between them",
-        saturate(wide_int{whole} - parts.total_kernel_time - parts.total_memcpy_time),
-        parts.overhead_percent);
+    add("between them", parts.overhead(), parts.overhead_percent);
+    if (parts.other_time != 0) {
+      add("other tasks and interrupts", parts.other_time, percent(parts.other_time, whole));
+    }
+    if (parts.idle_time != 0) add("idle", parts.idle_time, percent(parts.idle_time, whole));
     if (parts.normalized_runtime) rows.add_row({"runtime, summed over traces", time(whole)});
     rows.add_row({"runtime", time(parts.total_runtime)});
     page_.title(in_unit("Breakdown, from the first kernel or copy to the last"));
