@@ -33,6 +33,7 @@ struct config : flatring::default_config {
   static constexpr size_t max_open_spans = 4;
   static constexpr size_t max_clock_changes = 4;
   static constexpr size_t max_sync_marks = 4;
+  static constexpr size_t max_nested_interrupts = 3;
 };
 
 // A line is an action, a name in hex after an "x", and six numbers.
@@ -69,7 +70,8 @@ class player {
     trace_.attach(memory.data(), size, hz);
     for (step next; next.read();) {
       if (play_way_out(next, memory, hz)) continue;
-      if (!play_span(next) && !play_system(next) && !play_clock(next)) return false;
+      if (!play_span(next) && !play_system(next) && !play_clock(next) && !play_task(next))
+        return false;
     }
     std::FILE* file = std::fopen(path, "wb");
     if (file == nullptr) return false;
@@ -157,6 +159,35 @@ class player {
       trace_.log_allocation(allocators_[next.name], numbers[0], numbers[1], numbers[2]);
     } else if (next.action == "free") {
       trace_.log_free(allocators_[next.name], numbers[0], numbers[1]);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool play_task(const step& next) {
+    const char* const name = next.name.c_str();
+    const auto task = static_cast<uint16_t>(next.numbers[0]);
+    if (next.action == "enter") {
+      trace_.enter_interrupt(name, next.small(0));
+    } else if (next.action == "leave") {
+      trace_.leave_interrupt(next.small(0));
+    } else if (next.action == "created") {
+      trace_.task_created(task, name, next.id(1));
+    } else if (next.action == "ended") {
+      trace_.task_ended(task);
+    } else if (next.action == "idle") {
+      trace_.task_is_idle(task);
+    } else if (next.action == "ready") {
+      trace_.task_ready(task);
+    } else if (next.action == "blocked") {
+      trace_.task_blocked(task,
+                          next.name.empty() ? flatring::event_name() : flatring::event_name(name),
+                          next.id(1));
+    } else if (next.action == "stack") {
+      trace_.log_stack_headroom(task, next.small(1));
+    } else if (next.action == "fault") {
+      trace_.log_fault({next.numbers[0], next.numbers[1], next.small(2)});
     } else {
       return false;
     }

@@ -1,6 +1,6 @@
 sources = files(
   'html.cpp',
-  'timeline_data.cpp',
+  'schedule_data.cpp', 'timeline_data.cpp',
 )
 
 subdir('page')

@@ -6,7 +6,8 @@
 #include <map>
 #include <optional>
 
-#include "model/runs.hpp"
+#include "formats/html/schedule_data.hpp"
+#include "reports/explain/explanation.hpp"
 #include "reports/summary/series.hpp"
 
 namespace flatring::host {
@@ -19,15 +20,7 @@ constexpr size_t max_rows = 200;
 constexpr size_t max_points = 20'000;
 constexpr size_t max_names = 4'000;
 constexpr size_t max_losses = 1'000;
-
-struct run_extent {
-  size_t trace_index = 0;
-  uint32_t run = 0;
-  uint64_t start = UINT64_MAX;
-  uint64_t end = 0;
-
-  uint64_t length() const { return end > start ? end - start : 0; }
-};
+constexpr size_t max_bands = 10'000;
 
 struct row_slice {
   const slice* drawn;
@@ -39,6 +32,7 @@ struct core_view {
   std::map<std::pair<uint32_t, uint32_t>, std::vector<row_slice>> rows;  // by lane and depth
   std::vector<loss_mark> losses;
   std::vector<series> plots;
+  std::vector<band_row> bands;
 };
 
 // Calls emit(first, last, longest, count) for each run of slices that fits in `resolution`.
@@ -74,7 +68,8 @@ std::vector<series_point> thinned(std::vector<series_point> points, size_t limit
 
 class timeline_writer {
  public:
-  timeline_writer(json_writer& json, const timeline& axis) : json_(json), axis_(axis) {}
+  timeline_writer(json_writer& json, const timeline& axis)
+      : json_(json), axis_(axis), slowest_(explain_slowest_run(axis)) {}
 
   size_t write() {
     for (size_t index = 0; index < axis_.traces().size(); ++index) add_core(index);
@@ -85,8 +80,7 @@ class timeline_writer {
     }
     json_.field("length", latest_ - origin_);
     json_.field("merged_below", resolution_);
-    if (slowest_)
-      json_.key("slowest_run").object([&] { write_extent(slowest_->start, slowest_->end); });
+    if (slowest_) json_.key("slowest_run").object([&] { write_slowest(*slowest_); });
     json_.key("cores").array([&] {
       for (size_t index = 0; index < std::min(cores_.size(), shown_cores_); ++index) {
         json_.object([&] { write_core(index); });
@@ -111,26 +105,23 @@ class timeline_writer {
   }
 
   void add_core(size_t index) {
-    const trace& source = axis_.traces()[index];
     core_view& core = cores_.emplace_back();
-    core.layout = lay_out_lanes(axis_, index, nest(axis_, index));
+    const nesting tree = nest(axis_, index);
+    core.layout = lay_out_lanes(axis_, index, tree);
     core.losses = mark_losses(axis_, index, core.layout);
     core.plots = collect_series(axis_, index, core.layout);
     for (const loss_mark& mark : core.losses) cover(mark.start, mark.end);
     for (const series& plot : core.plots) cover(plot.points.front().time, plot.points.back().time);
+    for (const slice& item : core.layout.slices) cover(item.start, item.end);
 
-    const std::vector<bool> complete = complete_runs(source);
-    std::vector<run_extent> runs(source.runs.size());
-    for (const slice& item : core.layout.slices) {
-      cover(item.start, item.end);
-      const event& recorded = source.events[item.position];
-      if (recorded.in_interrupt() || !complete[recorded.run]) continue;
-      run_extent& run = runs[recorded.run];
-      run = {index, recorded.run, std::min(run.start, item.start), std::max(run.end, item.end)};
-    }
-    for (const run_extent& run : runs) {
-      if (runs.size() > 1 && run.length() > (slowest_ ? slowest_->length() : 0)) slowest_ = run;
-    }
+    const interval exact = holds_slowest(index) ? slowest_->longest.time : interval{};
+    if (holds_slowest(index)) cover(exact.start, exact.end);
+    core.bands = schedule_rows(axis_, index, tree.tasks, exact, max_bands / axis_.traces().size());
+    for (const band_row& row : core.bands) cover(row.bands.front().start, row.bands.back().end);
+  }
+
+  bool holds_slowest(size_t index) const {
+    return slowest_ && slowest_->longest.trace_index == index;
   }
 
   void fill_rows(size_t index) {
@@ -142,7 +133,7 @@ class timeline_writer {
     for (size_t number = 0; number < slices.size(); ++number) {
       const slice& item = slices[number];
       const bool in_slowest =
-          slowest_ && slowest_->trace_index == index && slowest_->run == events[item.position].run;
+          holds_slowest(index) && slowest_->longest.run == events[item.position].run;
       const bool exact = number < edge || slices.size() - number <= edge ||
                          (in_slowest && of_slowest++ < exact_slices);
       core.rows[{item.lane, item.depth}].push_back({&item, exact});
@@ -151,6 +142,7 @@ class timeline_writer {
     if (core.rows.empty()) take_row();  // its heading
     std::erase_if(core.rows, [&](const auto&) { return !take_row(); });
     std::erase_if(core.plots, [&](const series&) { return !take_row(); });
+    std::erase_if(core.bands, [&](const band_row&) { return !take_row(); });
     plots_ += core.plots.size();
   }
 
@@ -168,6 +160,27 @@ class timeline_writer {
     json_.field("end", end - origin_);
   }
 
+  void write_slowest(const explained_span& slowest) {
+    const occurrence& run = slowest.longest;
+    write_extent(run.time.start, run.time.end);
+    write_run_causes(json_, axis_, slowest);
+  }
+
+  // Five numbers a band, as page/tasks.js reads them.
+  void write_bands(const band_row& row) {
+    if (!row.task.empty()) json_.field("task", report_name(row.task));
+    json_.key("bands").array([&] {
+      uint64_t previous = origin_;
+      for (const band& item : row.bands) {
+        json_.value(item.start - std::exchange(previous, item.start));
+        json_.value(item.end - item.start);
+        json_.value(name_id(item.text));
+        json_.value(item.count);
+        json_.value(static_cast<unsigned>(item.tone));
+      }
+    });
+  }
+
   void write_core(size_t index) {
     const trace& source = axis_.traces()[index];
     core_view& core = cores_[index];
@@ -180,6 +193,9 @@ class timeline_writer {
           json_.key("blocks").array([&] { write_blocks(index, entry.second); });
         });
       }
+    });
+    json_.key("schedule").array([&] {
+      for (const band_row& row : core.bands) json_.object([&] { write_bands(row); });
     });
     json_.key("losses").array([&] { write_losses(core.losses); });
     json_.key("series").array([&] {
@@ -256,8 +272,8 @@ class timeline_writer {
 
   json_writer& json_;
   const timeline& axis_;
+  std::optional<explained_span> slowest_;
   std::vector<core_view> cores_;
-  std::optional<run_extent> slowest_;
   uint64_t origin_ = UINT64_MAX;
   uint64_t latest_ = 0;
   uint64_t resolution_ = 0;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
-// Writes Perfetto's protobuf trace: a group of tracks for each trace: its lanes and its series.
+// Writes Perfetto's protobuf trace: a group of tracks for each trace: who ran, its lanes
+// and its series.
 // Perfetto knows only nanoseconds. With no clock rate each tick is stored as one, and the
 // groups' names say so.
 
@@ -36,8 +37,10 @@ class perfetto_writer {
   void write() {
     for (index_ = 0; index_ < axis_.traces().size(); ++index_) {
       const track_id group = packets_.add_group(group_name());
-      const lane_layout layout = lay_out_lanes(axis_, index_, nest(axis_, index_));
-      write_slices(group, layout);
+      const nesting tree = nest(axis_, index_);
+      const lane_layout layout = lay_out_lanes(axis_, index_, tree);
+      write_turns(group, tree.tasks);
+      write_slices(group, layout, tree.tasks);
       write_losses(group, layout);
       for (const series& plotted : collect_series(axis_, index_, layout)) {
         const std::string name = (plotted.is_memory ? "memory: " : "") + plotted.name;
@@ -58,11 +61,51 @@ class perfetto_writer {
     return name;
   }
 
-  void write_slices(track_id group, const lane_layout& layout) {
+  void write_turns(track_id group, const schedule& plan) {
+    if (plan.empty()) return;
+    const track_id track = packets_.add_track(group, "running");
+    for (const turn& ran : plan.turns()) {
+      packets_.begin(track, ran.start, {task_name(source(), ran.task), "running", 0, {}});
+      packets_.end(track, ran.end);
+    }
+  }
+
+  void write_waits(track_id group, const std::string& task, const std::vector<task_wait>& waits) {
+    const track_id track = packets_.add_track(group, task + " waits");
+    for (const task_wait& wait : waits) {
+      slice_content content{
+          describe_wait(source(), wait), wait.blocked ? "blocked" : "preempted", 0, {}};
+      if (wait.object != 0) content.arguments.push_back({"object", source().strings[wait.object]});
+      if (wait.holder >= 0) {
+        content.arguments.push_back(
+            {"holder", task_name(source(), static_cast<uint16_t>(wait.holder))});
+      }
+      packets_.begin(track, wait.start, content);
+      packets_.end(track, wait.end);
+    }
+  }
+
+  // A track for each lane. That of a task's waits follows the task's own.
+  std::vector<track_id> add_tracks(track_id group, const lane_layout& layout,
+                                   const schedule& plan) {
+    std::multimap<std::string, const std::vector<task_wait>*> waits;
+    for (const auto& [task, history] : plan.tasks()) {
+      const task_facts* facts = facts_of(source(), task);
+      if (history.waits.empty() || (facts != nullptr && facts->idle)) continue;
+      waits.emplace(task_name(source(), task), &history.waits);
+    }
     std::vector<track_id> tracks;
     tracks.reserve(layout.lanes.size());
-    for (const std::string& name : layout.lanes) tracks.push_back(packets_.add_track(group, name));
+    for (const std::string& name : layout.lanes) {
+      tracks.push_back(packets_.add_track(group, name));
+      if (const auto own = waits.extract(name)) write_waits(group, name, *own.mapped());
+    }
+    for (const auto& [name, own] : waits) write_waits(group, name, *own);
+    return tracks;
+  }
 
+  void write_slices(track_id group, const lane_layout& layout, const schedule& plan) {
+    const std::vector<track_id> tracks = add_tracks(group, layout, plan);
     std::vector<std::vector<const slice*>> unfinished(tracks.size());
     const auto finish_down_to = [&](size_t lane, size_t depth) {
       for (auto& stack = unfinished[lane]; stack.size() > depth; stack.pop_back()) {

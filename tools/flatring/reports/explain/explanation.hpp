@@ -29,6 +29,12 @@ struct cause {
   uint64_t excess() const { return in_longest > in_typical ? in_longest - in_typical : 0; }
 };
 
+// As in the JSON's `kind`.
+const char* name_of(cause_kind kind);
+
+// What follows an amount of time: "waiting for mutex (held by logger)".
+std::string phrase_of(const cause& item);
+
 // A span, or a whole run.
 struct occurrence {
   size_t trace_index = 0;

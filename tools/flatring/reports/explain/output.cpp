@@ -11,6 +11,17 @@ namespace {
 
 constexpr size_t max_causes_in_sentence = 3;
 
+uint64_t number_of_run(const timeline& axis, const occurrence& item) {
+  const std::vector<run>& runs = axis.traces()[item.trace_index].runs;
+  return item.run < runs.size() ? runs[item.run].number : 0;
+}
+
+time_scale scale_for(const timeline& axis, const explained_span& report) {
+  return {axis.unit(), static_cast<double>(report.longest.time.duration())};
+}
+
+}  // namespace
+
 const char* name_of(cause_kind kind) {
   switch (kind) {
     case cause_kind::own: return "own";
@@ -33,17 +44,6 @@ std::string phrase_of(const cause& item) {
   if (item.holder.empty()) return item.name == "delay" ? "in a delay" : "waiting for " + item.name;
   return fmt::format("waiting for {} (held by {})", item.name, item.holder);
 }
-
-uint64_t number_of_run(const timeline& axis, const occurrence& item) {
-  const std::vector<run>& runs = axis.traces()[item.trace_index].runs;
-  return item.run < runs.size() ? runs[item.run].number : 0;
-}
-
-time_scale scale_for(const timeline& axis, const explained_span& report) {
-  return {axis.unit(), static_cast<double>(report.longest.time.duration())};
-}
-
-}  // namespace
 
 std::string explanation_sentence(const timeline& axis, const explained_span& report) {
   const trace& source = axis.traces()[report.longest.trace_index];

@@ -141,7 +141,8 @@ class part_planner {
         }
       } else if (item.in_interrupt() && item.has_duration() && time.place == placement::on_axis) {
         const auto later = std::ranges::lower_bound(spans, time.end, {}, &interval::start);
-        if (later != spans.begin() && (later - 1)->end > time.start) {
+        const bool adds_to_load = !source_.switches.empty() && position > first && position < last;
+        if (adds_to_load || (later != spans.begin() && (later - 1)->end > time.start)) {
           plan_.roles[position] = role::context;
         }
       }

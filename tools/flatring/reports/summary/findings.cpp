@@ -58,6 +58,9 @@ void check_first_run(sentences& found, const summary& report) {
     const double later = (spread.mean * runs - first) / (runs - 1);
     const double excess = first - later;
     const bool matters = excess * runs > 0.05 * static_cast<double>(report.traced_time);
+    // Waiting for other tasks is no sign of cold caches.
+    if (static_cast<double>(row.preempted) + static_cast<double>(row.blocked) > excess / 2)
+      continue;
     if (first <= 2 * later || !matters || excess <= worst_excess) continue;
     const time_scale scale = scale_of(report);
     worst_excess = excess;

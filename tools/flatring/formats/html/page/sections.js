@@ -41,7 +41,7 @@ function showHealth() {
     report.unit === "ticks" ? ["The clock rate is not known, so times are in ticks."] : [];
   byId("health").append(
     element("p", {className: faults.length ? "bad" : "good"}, verdict),
-    list([...warnings, ...ticks]),
+    list([...faultSentences(), ...warnings, ...ticks]),
     note(checked ? "Checksums cover the input." : "The input is unchecked: no checksum covers it."),
   );
 }
@@ -53,7 +53,9 @@ function showBreakdown() {
     ["Kernels", breakdown.kernel_percent, "accent"],
     ["Copies", breakdown.memcpy_percent, "copy"],
     ["Overhead", breakdown.overhead_percent, "rest"],
-  ];
+    ["Other tasks and interrupts", breakdown.other_tasks_percent, "waiting"],
+    ["Idle", breakdown.idle_percent, "line"],
+  ].filter(([, share]) => share !== undefined);
   const bar = element("div", {className: "stack"});
   const legend = element("div", {className: "legend"});
   for (const [name, share, colour] of parts) {
@@ -130,14 +132,16 @@ function showTimes() {
     keys.map((key) => column(key[0].toUpperCase() + key.slice(1), key, show));
   addGrid(
     "rows", "Operators",
-    `Times in ${unit}. Self is the time outside child spans. Click a heading to sort.`, [
+    `Times in ${unit}. Self is the time that a span ran, outside its children. Click a heading to sort.`, [
       name,
       column("Count", "count"),
       ...times(time, "total", "self"),
       share,
+      ...(report.tasks.length ? times(time, "preempted", "blocked") : []),
       ...times(time, "mean", "min", "p50", "p99", "max"),
       ...(report.runs.complete > 1 ? [spread] : []),
     ]);
+  showTasks(unit, time);
   const names = new Set(report.instructions.map((row) => row.name));
   if (names.size === report.instructions.length) report.instructions = [];  // it would add nothing
   addGrid(
@@ -212,6 +216,7 @@ function showTimelineLimits() {
 
 showFigures();
 showHealth();
+showSlowestRun();
 showBreakdown();
 const timeline = new Timeline(document.querySelector("canvas"));
 showTimelineLimits();

@@ -36,9 +36,22 @@ function stackRows(rulerHeight) {
   };
   for (const core of report.cores) {
     if (report.cores.length > 1) add(24, {label: core.name, heading: true});
-    for (const {lane, depth, blocks} of core.rows) {
+    // Each task's waits stand below its spans. The row without a task is the processor's.
+    const waits = [...core.schedule];
+    const addBands = (label, task) => {
+      const index = waits.findIndex((row) => row.task === task);
+      if (index < 0) return;
+      add(21, {label, soft: task !== undefined, blocks: readBands(waits.splice(index, 1)[0].bands)});
+    };
+    addBands("running");
+    core.rows.forEach(({lane, depth, blocks}, index) => {
       if (depth === 0) top += 6;
       add(21, {label: depth === 0 ? lane : "", blocks: readBlocks(blocks)});
+      if (core.rows[index + 1]?.lane !== lane) addBands("  waits", lane);
+    });
+    for (const {task} of [...waits]) {
+      top += 6;
+      addBands(`${task} waits`, task);
     }
     top += 6;
     if (core.losses.length) add(18, {label: "lost events", losses: core.losses});
@@ -100,7 +113,7 @@ class Timeline {
     const {canvas, pen} = this;
     const style = getComputedStyle(canvas);
     const colour = (name) => [name, style.getPropertyValue(`--${name}`)];
-    this.colours = Object.fromEntries(["ink", "soft", "line", "accent", "bad"].map(colour));
+    this.colours = Object.fromEntries(["ink", "soft", "line", "accent", "bad", "waiting", "held"].map(colour));
     this.width = canvas.clientWidth;
     canvas.width = this.width * devicePixelRatio;
     canvas.height = this.height * devicePixelRatio;
@@ -111,10 +124,11 @@ class Timeline {
       this.rows.map((row) => (row.heading ? 0 : pen.measureText(row.label).width + 12));
     this.left = Math.round(Math.min(Math.max(130, ...labels), this.width / 4));
     this.scale = (this.width - this.left) / (this.to - this.from);
+    this.drawSlowestRun();
     this.drawRuler();
     for (const row of this.rows) {
       const room = row.heading ? this.width : this.left - 8;
-      this.text(row.label, 0, row.top + 11, room, this.colours[row.heading ? "accent" : "ink"]);
+      this.text(row.label, 0, row.top + 11, room, this.colours[row.heading ? "accent" : row.soft ? "soft" : "ink"]);
       if (row.blocks) this.drawBlocks(row);
       if (row.losses) this.drawLosses(row);
       if (row.series) this.drawSeries(row);
@@ -127,6 +141,17 @@ class Timeline {
     if (width > room && kept < 3) return;
     this.pen.fillStyle = colour;
     this.pen.fillText(width > room ? `${whole.slice(0, kept)}\u2026` : whole, x, y, room);
+  }
+
+  drawSlowestRun() {
+    const run = report.slowest_run;
+    if (!run || run.duration <= run.typical) return;
+    const x = this.x(run.start);
+    this.pen.fillStyle = this.colours.bad;
+    this.pen.fillRect(x, Timeline.rulerHeight - 4, this.x(run.end) - x, 3);
+    this.pen.globalAlpha = 0.09;
+    this.pen.fillRect(x, 0, this.x(run.end) - x, this.height);
+    this.pen.globalAlpha = 1;
   }
 
   drawRuler() {
@@ -159,13 +184,14 @@ class Timeline {
       drawnTo = x + Math.max(width, 1);
       const merged = block.count > 1;
       this.pen.globalAlpha = merged && width > 4 ? 0.55 : 1;
-      this.pen.fillStyle = colourOf(block.name);
+      this.pen.fillStyle = this.colours[block.tone] ?? colourOf(block.name);
       if (block.end === block.start) this.pen.fillRect(x - 2, top, 5.5, 5);  // an instant's flag
       this.pen.fillRect(x, top, width > 3 ? width - 1 : Math.max(width, 1.5), height - 1);
       this.pen.globalAlpha = 1;
       const open = block.count === 0 ? " (never ended)" : "";
       const label = merged ? counted(block.count, "span") : block.name + open;
-      if (width > 30) this.text(label, x + 4, top + height / 2, width - 8, "#1c2330");
+      const ink = block.tone === "line" ? this.colours.soft : "#1c2330";
+      if (width > 30) this.text(label, x + 4, top + height / 2, width - 8, ink);
     }
   }
 
