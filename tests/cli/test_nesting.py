@@ -15,8 +15,9 @@ Span = namedtuple("Span", "name task start end")
 
 
 def record_random_spans(core, chance, overlap):
-    """Tasks switch and interrupts nest at random. Returns the spans as they ended."""
-    spans = []
+    """Tasks switch and interrupts nest at random. Returns the spans as they ended, and who
+    was switched in at each tick."""
+    spans, switched_in, current = [], {}, 0
     open_spans = {0: [], 1: [], INTERRUPT: []}
 
     def end(task, index):
@@ -24,9 +25,14 @@ def record_random_spans(core, chance, overlap):
         core.do("task", owner).end(handle)
         spans.append(Span(name, task, start, core.now))
 
+    def wait(ticks):
+        switched_in.update(dict.fromkeys(range(core.now, core.now + ticks), current))
+        core.wait(ticks)
+
     for _ in range(400):
-        core.wait(chance.choice([0, 0, 1, 2, 5]))
+        wait(chance.choice([0, 0, 1, 2, 5]))
         task = INTERRUPT if open_spans[INTERRUPT] else chance.choice([0, 0, 0, 0, 1, 1, INTERRUPT])
+        current = current if task == INTERRUPT else task
         stack = open_spans[task]
         if stack and chance.random() < (0.7 if task == INTERRUPT else 0.45):
             end(task, chance.randrange(len(stack)) if chance.random() < overlap else -1)
@@ -36,18 +42,21 @@ def record_random_spans(core, chance, overlap):
             stack.append((core.do("task", owner).begin(name), name, core.now, owner))
     for task in (INTERRUPT, 0, 1):
         while open_spans[task]:
-            core.wait(1)
+            wait(1)
+            current = current if task == INTERRUPT else task
             end(task, -1)
-    return spans
+    return spans, switched_in
 
 
-def model_self_times(spans):
-    """Each tick of a task belongs to the open span that ends first, unless an interrupt has it."""
+def model_self_times(spans, switched_in=None):
+    """A tick is an interrupt's or the running task's, in the open span that ends first."""
     owned = Counter()
     for tick in range(min(span.start for span in spans), max(span.end for span in spans)):
         running = [span for span in spans if span.start <= tick < span.end]
         tasks = {span.task for span in running}
-        for task in [INTERRUPT] if INTERRUPT in tasks else tasks:
+        for task in (
+            [INTERRUPT] if INTERRUPT in tasks else tasks & {(switched_in or {}).get(tick, 0)}
+        ):
             candidates = [span for span in running if span.task == task]
             owned[min(candidates, key=lambda span: (span.end, -span.start)).name] += 1
     return owned
@@ -67,9 +76,9 @@ def figures(flatring, capture, key):
 def test_self_time_agrees_with_the_model(flatring, script, seed):
     core = script()
     overlap = 0.3 if seed % 2 else 0
-    spans = record_random_spans(core, random.Random(seed), overlap)
+    spans, switched_in = record_random_spans(core, random.Random(seed), overlap)
     capture = core.save()
-    assert figures(flatring, capture, "self") == model_self_times(spans)
+    assert figures(flatring, capture, "self") == model_self_times(spans, switched_in)
     if not overlap:
         assert figures(flatring, capture, "total") == model_totals(spans)
 

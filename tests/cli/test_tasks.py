@@ -123,9 +123,9 @@ def check_against(flatring, capture, truth, overwritten):
     assert (report["health"]["lost"] > 0) == overwritten
     expected = collections.defaultdict(collections.Counter)
     for event in events:
-        if event.get("name", "").startswith("task") and event["kind"] == "span":
-            if not event.get("crosses_gap"):
-                expected[event["name"]].update(truth.spans[event["instruction"]])
+        whole = event["kind"] == "span" and not event.get("crosses_gap")
+        if whole and event["name"].startswith("task"):
+            expected[event["name"]].update(truth.spans[event["instruction"]])
     assert len(expected) > 3
     rows = by_name(report["rows"])
     for name, figures in expected.items():
@@ -182,7 +182,7 @@ def test_the_summary_tells_running_from_preempted_and_blocked(flatring, script):
     assert tasks["sleeper"]["idle"]
     assert tasks["interrupt 9"]["running"] == 500
     text = flatring("summary", capture).stdout
-    assert table_row(text[text.index("Time by task") :], "logger")[0] == "8.500"
+    assert table_row(text[text.index("Time by task") :], "logger")[0] == "8500"
 
 
 @pytest.mark.parametrize(
@@ -228,9 +228,9 @@ def test_explain_names_the_mutex_and_its_holder(flatring, script, name):
 def test_explain_finds_the_kernel_under_its_wrappers_without_any_switch(flatring, script):
     core = script()
     for run in range(5):
-        with core.run().inside("execute"):
-            with core.wait(40 if run == 2 else 10).inside("OPERATOR_CALL", 0):
-                core.wait(1).span("conv", 900 if run == 2 else 300, 0)
+        before = 40 if run == 2 else 10
+        with core.run().inside("execute"), core.wait(before).inside("OPERATOR_CALL", 0):
+            core.wait(1).span("conv", 900 if run == 2 else 300, 0)
     found = flatring.json("explain", "execute", core.save())
     assert [(c["kind"], c["name"], c["excess"]) for c in found["causes"]] == [
         ("child", "conv", 600),

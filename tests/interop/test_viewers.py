@@ -190,6 +190,34 @@ def test_lost_events_are_marked_and_ticks_are_named(perfetto, flatring, scene):
     assert names == [("ticks.ram (ticks, shown as ns)",)]
 
 
+def test_who_ran_and_who_waited_are_tracks(perfetto, scene):
+    query = perfetto(scene("late"))
+    totals = "select t.name, s.name, sum(dur) from slice s join track t on t.id = track_id"
+    assert set(query(f"{totals} where t.name in ('running', 'model waits') group by 1, 2")) == {
+        ("running", "model", 6 * 4000),
+        ("running", "logger", 3000),
+        ("running", "audio", 6 * 500),
+        ("running", "idle", 5 * 2000),
+        ("model waits", "blocked on weights, held by logger", 3000),
+        ("model waits", "preempted", 6 * 500),
+        ("model waits", "delay", 5 * 2000),
+    }
+
+
+def test_the_report_says_why_the_slowest_run_was_late(report, scene):
+    page = report(scene("late"))
+    expect(page.locator("#slowest")).to_contain_text("Run 4 (infer) took 7500 ns, 3000 ns more")
+    expect(page.locator("#slowest")).to_contain_text("waiting for weights (held by logger)")
+    expect(page.locator("#tasks")).to_contain_text("idle (idle)")
+    page.click("#zoom-slowest")
+    top = page.evaluate(
+        "timeline.rows.find((row) => row.blocks?.some((b) => b.tone == 'held')).top"
+    )
+    expect(hover(page, 0.2, top + 10)).to_contain_text(
+        "blocked on weights, held by logger\n3.00 µs"
+    )
+
+
 def test_the_operator_table_sorts(report, scene):
     page = report(scene("many", 5, 65536))
     names = page.locator("#rows tbody td:first-child")

@@ -181,6 +181,38 @@ void tangle() {
   }
 }
 
+// Six runs of a model that an audio task preempts. One first waits 3,000 ticks for the logger.
+void one_late_run() {
+  enum : uint16_t { idle, logger, model, audio };
+  trace.task_created(idle, "idle", 0);
+  trace.task_is_idle(idle);
+  trace.task_created(logger, "logger", 1);
+  trace.task_created(model, "model", 2);
+  trace.task_created(audio, "audio", 3);
+  const auto give_way = [](uint16_t task, const char* name, uint64_t ticks) {
+    trace.set_task(task);
+    work(name, ticks);
+    trace.task_ready(model);
+    trace.set_task(model);
+  };
+  trace.set_task(model);
+  for (int run = 1; run <= 6; ++run) {
+    if (run != 1) {
+      trace.task_blocked(model);
+      give_way(idle, "sleep", 2000);
+    }
+    trace.begin_run("infer");
+    FLATRING_SPAN(trace, "inference");
+    if (run == 4) {
+      trace.task_blocked(model, "weights", logger);
+      give_way(logger, "write log", 3000);
+    }
+    work("conv", 3000, 0);
+    give_way(audio, "filter", 500);
+    work("dense", 1000, 1);
+  }
+}
+
 // The name in every place where a trace holds text.
 void use_name(const char* name, uint32_t number) {
   const flatring::argument arguments[] = {{name, name}};
@@ -208,6 +240,7 @@ int main(int count, char** arguments) {
     start(scene == "ticks" ? 0 : gigahertz);
   }
   if (scene == "runs" || scene == "ticks") three_runs();
+  if (scene == "late") one_late_run();
   if (scene == "tangle") tangle();
   if (scene == "system") whole_system();
   for (uint32_t index = 1; scene == "names" && index < words.size(); ++index) {
