@@ -51,15 +51,12 @@ std::vector<task_shares> shares_by_run(const timeline& axis, size_t trace_index)
   return runs;
 }
 
-// The task that had the processor at `time`, if it has spans in the run. At the very moment of a
-// switch that may be either task.
-std::optional<uint16_t> task_at(const schedule& plan, uint64_t time, const task_shares& shares) {
-  std::optional<uint16_t> found;
-  for_each_within(plan.turns(), {time - std::min<uint64_t>(time, 1), saturate(wide_int{time} + 1)},
-                  [&](const turn& own, uint64_t, uint64_t) {
-                    if (shares.contains(own.task)) found = own.task;
-                  });
-  return found;
+// The task that had the processor at `time`. None at the very tick of a switch, where it may be
+// any that was switched in or out then.
+std::optional<uint16_t> task_at(const schedule& plan, uint64_t time) {
+  const auto own = std::ranges::upper_bound(plan.turns(), time, {}, &turn::end);
+  if (own == plan.turns().end() || own->start >= time) return std::nullopt;
+  return own->task;
 }
 
 }  // namespace
@@ -83,8 +80,8 @@ std::vector<std::optional<run_extent>> run_extents(const timeline& axis, size_t 
     if (shares.empty()) continue;
     const std::optional<uint64_t> ticks = runs[index].start;
     const uint64_t began = ticks ? axis.at(trace_index, *ticks) : UINT64_MAX;
-    std::optional<uint16_t> owner = ticks ? task_at(plan, began, shares) : std::nullopt;
-    if (!owner) {
+    std::optional<uint16_t> owner = ticks ? task_at(plan, began) : std::nullopt;
+    if (!owner || !shares.contains(*owner)) {
       owner = std::ranges::max_element(by_name[runs[index].name], std::less{},
                                        &task_shares::value_type::second)
                   ->first;

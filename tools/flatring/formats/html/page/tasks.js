@@ -49,14 +49,16 @@ function showSlowestRun() {
 function showTasks(unit, time) {
   const source = report.cores.length > 1 ? [textColumn("Capture", "source")] : [];
   const load = column("Load", "percent", (value) => [percent(value), meter(0, value / 100)]);
+  const waits = (heading, key) =>
+    ({...column(heading, key, time), value: (row) => (row.idle ? undefined : row[key])});
   addGrid("tasks", "Tasks", `Times in ${unit}. A preempted task was ready to run.`, [
     {...textColumn("Task", "name"), show: (name, row) => (row.idle ? `${name} (idle)` : name)},
     ...source,
     column("Priority", "priority", String),
     column("Running", "running", time),
     load,
-    column("Preempted", "preempted", time),
-    column("Blocked", "blocked", time),
+    waits("Preempted", "preempted"),
+    waits("Blocked", "blocked"),
     column("Stack left", "stack_headroom", bytes),
   ]);
   addGrid("interrupts", "Interrupts", "A period is from one start to the next.", [
