@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "model/verdict.hpp"
 #include "reports/explain/explanation.hpp"
 #include "support/arithmetic.hpp"
 
@@ -66,7 +67,9 @@ std::string explanation_sentence(const timeline& axis, const explained_span& rep
     if (item.excess() <= excess / 50) break;
     text += fmt::format("{} {} {}", index == 0 ? ":" : ",", scale(item.excess()), phrase_of(item));
   }
-  return text + ".";
+  const bool overlap = verdict_of(source).has(doubt_code::tasks_overlap);
+  return text +
+         (overlap ? ". But that may be other tasks' time, for the trace has no switches." : ".");
 }
 
 std::string explanation_text(const timeline& axis, const explained_span& report, text_page page) {
