@@ -10,14 +10,14 @@
 
 #include "config.hpp"
 #include "detail/recording/flight_recorder.hpp"
+#include "detail/recording/open_spans.hpp"
 #include "detail/recording/run_writer.hpp"
-#include "detail/recording/span_writer.hpp"
 #include "detail/recording/system_writer.hpp"
-#include "detail/recording/task_writer.hpp"
 #include "detail/recording/value_writer.hpp"
 #include "names.hpp"
 #include "storage.hpp"
 #include "system.hpp"
+#include "tasks.hpp"
 #include "values.hpp"
 
 namespace flatring {
@@ -32,15 +32,12 @@ struct tracer_access {
 };
 }  // namespace detail
 
-// The task id of an interrupt handler. Its time is kept apart from the code that it interrupts.
-constexpr uint16_t interrupt_task(uint32_t number) noexcept {
-  return static_cast<uint16_t>(detail::first_interrupt_task | number);
-}
-
 template <class Config>
-class FLATRING_DETAIL_SWITCHED tracer {
+class FLATRING_DETAIL_SWITCHED tracer : public task_calls<Config> {
   using recorder_type = detail::recorder_for<Config>;
   using sizes = detail::layout<Config>;
+  using task_calls<Config>::recorder_;
+  using task_calls<Config>::ref;
 
  public:
   using config = Config;
@@ -121,7 +118,7 @@ class FLATRING_DETAIL_SWITCHED tracer {
     return detail::record_sync(recorder_, detail::sync_is_agent, agent, or_now(time), agent_time);
   }
 
-  // Context
+  // Context. set_task() and the hooks for a scheduler are in tasks.hpp.
 
   // Begins a run, such as one inference: an ETDump's event block. It also does what tick() does.
   FLATRING_DETAIL_INLINE status begin_run(event_name name, int32_t bundled_input = -1) noexcept {
@@ -135,63 +132,6 @@ class FLATRING_DETAIL_SWITCHED tracer {
     if (chain < INT16_MIN || chain > INT16_MAX) return recorder_.refuse(status::invalid_argument);
     detail::record_chain(recorder_, chain);
     return status::ok;
-  }
-
-  // The task of later events: below 32768, or interrupt_task(). Returns the one before, at first 0.
-  // Called at each switch of a scheduler, it lets the host work out how long each task really ran.
-  FLATRING_DETAIL_INLINE uint16_t set_task(uint16_t task) noexcept {
-    require<kinds::tasks>();
-    return detail::record_task(recorder_, task);
-  }
-
-  // Scheduler hooks. Tasks are numbers below 32768.
-
-  // FLATRING_INTERRUPT as two calls. A leave is ignored unless that number has entered. A handler
-  // that never leaves is dropped, and counted as misuse, when its number enters again.
-  FLATRING_DETAIL_INLINE status enter_interrupt(event_name name, uint32_t number) noexcept {
-    require<kinds::tasks>();
-    static_assert(Config::max_nested_interrupts != 0,
-                  "flatring: set max_nested_interrupts to use enter_interrupt()");
-    return detail::enter_by_hook(recorder_, ref(name), interrupt_task(number));
-  }
-  FLATRING_DETAIL_INLINE status leave_interrupt(uint32_t number) noexcept {
-    require<kinds::tasks>();
-    static_assert(Config::max_nested_interrupts != 0,
-                  "flatring: set max_nested_interrupts to use leave_interrupt()");
-    return detail::leave_by_hook(recorder_, interrupt_task(number));
-  }
-
-  // A number that was used before stands for a new task from here on.
-  FLATRING_DETAIL_INLINE status task_created(uint16_t task, event_name name,
-                                             int32_t priority = 0) noexcept {
-    require<kinds::tasks>();
-    return detail::record_lasting_state(recorder_, task, task_change::created, ref(name), priority);
-  }
-  FLATRING_DETAIL_INLINE status task_is_idle(uint16_t task) noexcept {
-    require<kinds::tasks>();
-    return detail::record_lasting_state(recorder_, task, task_change::idle, detail::no_name, 0);
-  }
-  FLATRING_DETAIL_INLINE status task_ended(uint16_t task) noexcept {
-    require<kinds::tasks>();
-    return detail::record_task_state(recorder_, task, task_change::ended);
-  }
-  FLATRING_DETAIL_INLINE status task_ready(uint16_t task) noexcept {
-    require<kinds::tasks>();
-    return detail::record_task_state(recorder_, task, task_change::ready);
-  }
-
-  // The task is about to wait: for an object and the task that holds it, or without one for a time.
-  FLATRING_DETAIL_INLINE status task_blocked(uint16_t task, event_name object = {},
-                                             int32_t holder = -1) noexcept {
-    require<kinds::tasks>();
-    return detail::record_task_state(recorder_, task, task_change::blocked, ref(object), holder);
-  }
-
-  // The bytes of its stack that the task has never used.
-  FLATRING_DETAIL_INLINE status log_stack_headroom(uint16_t task, uint32_t bytes) noexcept {
-    require<kinds::tasks>();
-    const auto kept = static_cast<int32_t>(detail::smaller<uint32_t>(bytes, INT32_MAX));
-    return detail::record_task_state(recorder_, task, task_change::stack, detail::no_name, kept);
   }
 
   // Spans
@@ -414,16 +354,12 @@ class FLATRING_DETAIL_SWITCHED tracer {
  private:
   friend struct detail::tracer_access;
   using subject = detail::subject;
-  using task_change = detail::task_change;
 
   template <uint32_t Kind>
   static constexpr void require() noexcept {
     detail::require_kind<Config::kinds, Kind>();
   }
 
-  FLATRING_DETAIL_INLINE detail::name_ref ref(event_name name) noexcept {
-    return detail::resolve(recorder_, name);
-  }
   FLATRING_DETAIL_INLINE uint64_t or_now(uint64_t time) noexcept {
     return time != current_time ? time : now();
   }
@@ -442,8 +378,6 @@ class FLATRING_DETAIL_SWITCHED tracer {
     return detail::add_description(recorder_,
                                    {what, id, ref(name), ref(unit), owner, 0, first, second});
   }
-
-  recorder_type recorder_;
 };
 
 }  // namespace flatring

@@ -27,5 +27,7 @@ def measure(context: Context) -> dict[str, float]:
             last = [(event["name"], event["instruction"]) for event in events[-1900:]]
             expect(last == [("conv2d", id) for id in range(8100, 10_000)], f"the spans of {name}")
             figures[f"span_insns_{name}_{bits}"] = instructions[counter]
-            figures[f"site_bytes_{name}_{bits}"] = sizes[f"{counter}_site"] - sizes["without_site"]
+            one, nine = (sizes[f"{counter}_{n}"] - sizes[f"untraced_{n}"] for n in ("one", "nine"))
+            figures[f"first_site_bytes_{name}_{bits}"] = one
+            figures[f"site_bytes_{name}_{bits}"] = (nine - one) / 8
     return figures

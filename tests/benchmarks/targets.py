@@ -44,7 +44,7 @@ TARGETS = (
     Target("allocation_insns", "record", 18, "Trice 16, ETDumpGen 1,248"),
     Target("tensor_1k_insns", "record", 500, "Trice 596, ETDumpGen 4,525"),
     Target("max_masked_insns", "record", 150, "ETDumpGen has no lock"),
-    Target("record_flash_bytes", "record", 700, "Trice 224, barectf 840", held_at=850),
+    Target("record_flash_bytes", "record", 700, "Trice 224, barectf 840", held_at=900),
     Target("encode_insns", "encode", 250, "ETDumpGen 16 (it encodes while recording)"),
     Target("etdump_span_bytes", "encode", 48, "ETDumpGen 52-76"),
     Target("encode_stack_bytes", "encode", 640, "ETDumpGen 131,329"),

@@ -36,6 +36,10 @@ if board_has_interrupts
     dependencies: board_dep)
 endif
 
+if board_name == 'mps2_an386'
+  executable('mishaps', 'firmware/mishaps.cpp', dependencies: board_dep)
+endif
+
 static_library('every_call', 'firmware/every_call.cpp', cpp_args: strict_warnings,
   dependencies: board_headers)
 executable('running_image', 'firmware/running_image.cpp', dependencies: board_dep)

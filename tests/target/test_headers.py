@@ -14,6 +14,42 @@ COMPILERS = {
     **{target: [*compiler(target), "-std=c++17"] for target in ("cortex-m0", "rv32", "hexagon")},
 }
 
+# Prints whether a dump, a stream and a text sink wrote anything, with tracing on and off.
+PART = r"""
+#include <cstdio>
+#include <flatring/flatring.hpp>
+struct config : flatring::default_config {
+  struct port {
+    static uint32_t now() { return 1; }
+    static int lock() { return 0; }
+    static void unlock(int) {}
+  };
+};
+inline int wrote;
+inline void take(const void*, size_t) { wrote = 1; }
+inline void print(const char*) { wrote = 1; }
+static void report() { std::printf(" %d", wrote), wrote = 0; }
+
+void PART() {
+  static flatring::storage<config> memory;
+  static flatring::tracer<config> trace;
+  trace.attach(memory);
+  { FLATRING_SPAN(trace, "span"); }
+  static_cast<void>(flatring::write_etdump(trace, take));
+  report();
+  flatring::stream<config>().drain(trace, take);
+  report();
+  flatring::text_sink console(print);
+  console("x", 1);
+  console.close();
+  report();
+}
+#if FLATRING_ENABLED
+void off();
+int main() { std::printf("on:"), on(), std::printf(", off:"), off(), std::puts(""); }
+#endif
+"""
+
 
 def needs_executorch(header):
     """The interop tests compile these."""
@@ -33,3 +69,15 @@ def test_each_header_compiles_alone(require, tmp_path, name, enabled):
     assert len(sources) > 5
     options = ["-fsyntax-only", "-fno-exceptions", "-fno-rtti", f"-DFLATRING_ENABLED={enabled}"]
     call([*COMPILERS[name], *STRICT, "-Werror", *options, f"-I{LIBRARY.parent}", *sources])
+
+
+def test_files_with_tracing_on_and_off_each_do_as_they_say(tmp_path):
+    """Unoptimised, the linker keeps one copy of each inline function that has the same symbol."""
+    source = tmp_path / "part.cpp"
+    source.write_text(PART)
+    for name, enabled in (("on", 1), ("off", 0)):
+        options = [f"-DFLATRING_ENABLED={enabled}", f"-DPART={name}", f"-I{LIBRARY.parent}"]
+        call(["c++", "-std=c++17", "-O0", *options, "-c", source, "-o", f"{name}.o"], tmp_path)
+    for order in (["on.o", "off.o"], ["off.o", "on.o"]):
+        call(["c++", *order, "-o", "program"], tmp_path)
+        assert call([tmp_path / "program"]) == "on: 1 1 1, off: 0 0 0\n"

@@ -58,6 +58,20 @@ void move_to(uint32_t slots) {
   fill(slots);
 }
 
+// The first event inside a handler, and a switch or another handler there, each at a page's end.
+void log_in_handlers(uint32_t position) {
+  for (int kind = 0; kind != 3; ++kind) {
+    move_to(position);
+    FLATRING_INTERRUPT(trace, "timer", 15);
+    if (kind == 0) trace.log_instant(FLATRING_NAME("inside"));
+    if (kind == 1) trace.set_task(static_cast<uint16_t>(position));
+    if (kind == 2) {
+      trace.enter_interrupt(FLATRING_NAME("nested"), 16);
+      trace.leave_interrupt(16);
+    }
+  }
+}
+
 }  // namespace
 
 int main() {
@@ -71,6 +85,7 @@ int main() {
     move_to(position);
     trace.begin_run("Execute");
     log_everything(trace.add_allocator("arena"));
+    if (position >= 29) log_in_handlers(position);
   }
   trace.freeze();
   bench::save("masked.ram", memory);

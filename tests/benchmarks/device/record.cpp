@@ -25,6 +25,9 @@ alignas(4) char aligned_name[] = "native_call_quantized_conv2d.out";
 alignas(4) int8_t activations[1024];
 
 __attribute__((noipa)) void traced_function(int32_t id) { FLATRING_SPAN(trace, "conv2d", id); }
+__attribute__((noipa)) void traced_handler(int32_t /*id*/) {
+  FLATRING_INTERRUPT(trace, "timer", 15);
+}
 __attribute__((noipa)) void empty_function(int32_t /*id*/) {}
 
 template <class... Work>
@@ -57,6 +60,9 @@ int main() {
   measure("unaligned_name_span_insns",
           [](int32_t id) { trace.end_span(trace.begin_span(long_name + 1, id)); });
   measure("interrupt_span_insns", [](int32_t) { FLATRING_INTERRUPT(trace, "timer", 15); });
+  measure(
+      "interrupt_in_function_insns", [](int32_t id) { traced_handler(id); },
+      [](int32_t id) { empty_function(id); });
 
   open_trace.attach(open_memory, board::clock_hz);
   bench::report_mean("open_span_insns",

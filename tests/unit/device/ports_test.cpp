@@ -111,6 +111,18 @@ TEST_CASE("a SysTick that an RTOS runs is refused and left alone") {
   CHECK(core.systick_reload == 63'999);
 }
 
+TEST_CASE("SysTick may run from the reference clock, but not change its source") {
+  core = {};
+  core.systick_control = 1;
+  core.systick_reload = 0xFFFFFF;
+  static_cast<void>(systick::start());  // the model has no reference clock
+  CHECK_FALSE(systick::clock_is_taken());
+  core.systick_control = 3;  // only its interrupt is new
+  CHECK_FALSE(systick::clock_is_taken());
+  core.systick_control = 5;
+  CHECK(systick::clock_is_taken());
+}
+
 TEST_CASE("cleaning covers exactly the cache lines that hold the bytes") {
   for (uint32_t first = 0x20000000; first < 0x20000040; ++first) {
     for (uint32_t size = 0; size < 100; ++size) {

@@ -80,7 +80,7 @@ TEST_CASE_FIXTURE(fixture, "allocators count from 1 in each run, and a late one 
   CHECK(trace.log_allocation(late, 5'000'000'000) == status::ok);
   const auto found = counted(status::late_allocator);
   CHECK(found.runs.at(0).allocators.size() == 2);
-  CHECK(found.strings[found.events.at(1).name] == "b");
+  CHECK(found.strings[found.events.at(2).name] == "b");
   CHECK(found.allocations.at(0).size == 5'000'000'000);
 }
 
@@ -272,7 +272,8 @@ TEST_CASE_FIXTURE(fixture, "a task switch inside handlers takes effect when the 
   trace.log_instant("a");
   std::vector<int> tasks;
   for (const auto& item : decode().events) tasks.push_back(item.task);
-  CHECK(tasks == std::vector{0x8005, 0x8004, 0x8004, 2, 0x8004, 2});
+  // The first two are the switches, each with the task that it goes to.
+  CHECK(tasks == std::vector{1, 2, 0x8005, 0x8004, 0x8004, 2, 0x8004, 2});
 }
 
 TEST_CASE_FIXTURE(fixture, "an allocator is not late because a dump came first") {

@@ -46,7 +46,7 @@ class exercise {
     auto& trace = board_.trace;
     switch (below(20)) {
       case 0: trace.begin_run("run", run_input_ = next_id_); break;
-      case 1: trace.set_task(task_ = static_cast<uint16_t>(below(3))); break;
+      case 1: switch_to(static_cast<uint16_t>(below(3))); break;
       case 2: trace.set_chain(chain_ = static_cast<int32_t>(below(3)) - 1); break;
       case 3:
         if (below(4) == 0) toggle_snapshot();
@@ -76,6 +76,23 @@ class exercise {
 
  private:
   uint32_t below(uint32_t limit) { return static_cast<uint32_t>(random_() % limit); }
+
+  void switch_to(uint16_t task) {
+    const uint32_t refused = board_.trace.count(status::ring_full);
+    if (board_.trace.set_task(task_ = task) == task) return;
+    if (board_.trace.count(status::ring_full) != refused) {
+      ++dropped_;
+    } else {
+      accepted_.push_back({event_kind::task_switch,
+                           -1,
+                           recording::true_time,
+                           task_,
+                           chain_,
+                           run_input_,
+                           {},
+                           status::ok});
+    }
+  }
 
   void log_event() {
     auto& trace = board_.trace;
@@ -165,7 +182,7 @@ flatring::host::trace fill_ring(size_t bytes, unsigned seed, size_t events) {
   REQUIRE(trace.attach(memory.data(), memory.size(), 0) == status::ok);
   std::mt19937 random(seed);
   for (size_t index = 0; index != events; ++index) {
-    if (seed != 0 && random() % 8 == 0) trace.set_task(static_cast<uint16_t>(random() % 2));
+    if (seed != 0 && random() % 8 == 0) trace.set_chain(static_cast<int32_t>(random() % 2));
     const bool large = seed != 0 && random() % 4 == 0;
     trace.end_delegate(trace.begin_delegate(1), {memory.data(), large ? random() % 33 : 0});
   }

@@ -24,6 +24,18 @@ void open_option(std::optional<input_file>& file, const std::string& path) {
   if (!path.empty()) about_file(path, [&] { file.emplace(path); });
 }
 
+void name_faults(trace& target, const literal_source& firmware) {
+  // A database is read whatever its build, and another build's functions would be wrong.
+  if (!firmware.build_id.empty() &&
+      !as_text(firmware.build_id).starts_with(as_text(target.build_id)))
+    return;
+  for (fault_detail& fault : target.faults) {
+    fault.function = target.strings.intern(firmware.function_at(fault.pc));
+    // The call lies before the return address, which may be past the end of its function.
+    fault.caller = target.strings.intern(firmware.function_at((fault.lr & ~uint64_t{1}) - 1));
+  }
+}
+
 class loader {
  public:
   loader(const load_options& options, observer& watcher) : options_(options), watcher_(watcher) {
@@ -49,6 +61,7 @@ class loader {
     for (trace& target : traces_) {
       if (options_.clock_hz) set_clock(target, *options_.clock_hz);
       if (options_.delegate_clock_hz) target.clock.delegate_hz = *options_.delegate_clock_hz;
+      if (firmware_) name_faults(target, *firmware_);
     }
     raise_doubts(traces_);
     if (model_) about_file(options_.pte, [&] { label_instructions(); });

@@ -25,8 +25,6 @@ struct disabled_recorder {
   static constexpr uint64_t read_clock() noexcept { return 0; }
   static constexpr void keep_time() noexcept {}
   static constexpr uint32_t span_start() noexcept { return 0; }
-  static constexpr bool put(const void*) noexcept { return true; }
-  static constexpr bool put_short(uint32_t, uint32_t, uint32_t, uint32_t) noexcept { return true; }
   static constexpr bool append_short(uint32_t, uint32_t, uint32_t) noexcept { return true; }
   static constexpr status append(const void*) noexcept { return status::ok; }
   static constexpr status outcome(bool) noexcept { return status::ok; }
@@ -36,10 +34,6 @@ struct disabled_recorder {
   static constexpr void stop() noexcept {}
   static constexpr void resume() noexcept {}
   static constexpr void count_in(uint32_t&, status, uint32_t) noexcept {}
-  static constexpr bool try_put_short(uint32_t, uint32_t, uint32_t, uint32_t) noexcept {
-    return true;
-  }
-  static constexpr bool put_stamped(uint32_t, uint32_t, uint32_t) noexcept { return true; }
   static constexpr void put_state(const void*) noexcept {}
   static constexpr void publish_header() noexcept {}
   static constexpr void mask_categories(uint32_t) noexcept {}

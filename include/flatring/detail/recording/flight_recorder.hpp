@@ -125,8 +125,8 @@ template <class Recorder>
 FLATRING_DETAIL_OUTLINE status record_trigger(Recorder& recorder, name_ref name, uint32_t before,
                                               uint32_t after) noexcept {
   static_assert(Recorder::config::triggers, "flatring: set triggers = true to use trigger()");
-  const typename Recorder::scoped_lock lock;
   if constexpr (enabled) {
+    const typename Recorder::scoped_lock lock;
     tracer_state* const state = recorder.state();
     if (recorder.recording() && !state->triggered) {
       constexpr uint32_t longest = uint32_t{1} << 30;  // event numbers are compared modulo 2^32
@@ -136,9 +136,11 @@ FLATRING_DETAIL_OUTLINE status record_trigger(Recorder& recorder, name_ref name,
       state->triggered = true;
       state->events.window.limit = nullptr;
     }
+    const bool stored = recorder.put_short(instant_head, name, UINT32_MAX, recorder.stamp());
+    return with_name(recorder.outcome(stored), name);
+  } else {
+    return status::ok;
   }
-  instant_record record = {instant_head, name, -1, 0};
-  return with_name(recorder.outcome(recorder.put(&record)), name);
 }
 
 }  // namespace flatring::detail

@@ -30,7 +30,9 @@ slot* announce_handler(void* turner, uint32_t slots) noexcept {
   auto& owner = *static_cast<page_turner<Config>*>(turner);
   tracer_state& state = *owner.state();
   take_handler_task(owner);
-  if (!event_pages<Config>::has_room_in_page(state, slots + 1)) return nullptr;
+  const bool fits = Config::triggers ? event_pages<Config>::has_room_in_page(state, slots + 1)
+                                     : state.events.window.has_room(slots + 1);
+  if (!fits) return nullptr;
   slot* const at = state.events.window.cursor;
   at->words[0] = context_head;
   at->words[1] = static_cast<uint32_t>(int32_t{state.next.chain});
@@ -57,7 +59,7 @@ FLATRING_DETAIL_INLINE bool put_past_handler(Recorder& recorder, uint32_t head, 
   write_window* const window = recorder.window;
   const bool is_in_handler = recorder.handlers.innermost != 0 && recorder.state() != nullptr;
   if (is_in_handler) recorder.window = &recorder.state()->events.window;
-  const bool stored = recorder.put_stamped(head, second, third);
+  const bool stored = recorder.put_short(head, second, third, recorder.stamp());
   if (is_in_handler) recorder.window = window;
   return stored;
 }
@@ -83,23 +85,22 @@ FLATRING_DETAIL_INLINE bool leave_handler(Recorder& recorder,
   const auto start = static_cast<uint32_t>(open.start);
   // Handlers end out of order only where they are threads, as on a host.
   const bool is_innermost = handlers.innermost == open.task;
-  if (is_innermost && recorder.window != unannounced_window<Recorder>()) {
-    const auto next = static_cast<uint16_t>(open.outer != 0 ? open.outer : handlers.interrupted);
-    const uint32_t head = one_slot_event(record_kind::interrupt_return, next);
-    page_header& context = recorder.state()->next;
-    const bool stored = !is_recorded || recorder.put_stamped(head, open.name, start);
-    context.task = next;
-    if (!is_recorded) record_context(recorder, context);
-    handlers.innermost = open.outer;
+  const bool is_announced = is_innermost && recorder.window != unannounced_window<Recorder>();
+  const auto next = static_cast<uint16_t>(open.outer != 0 ? open.outer : handlers.interrupted);
+  if (is_innermost) handlers.innermost = open.outer;
+  if (is_announced) {
     handlers.announced = open.outer != 0;
-    return stored;
-  }
-  if (is_innermost) {
+  } else if (is_innermost) {
     recorder.window = open.window;
-    handlers.innermost = open.outer;
   }
-  const uint32_t head = one_slot_event(record_kind::interrupt, open.task);
-  return !is_recorded || put_past_handler(recorder, head, open.name, start);
+  const uint32_t head = is_announced ? one_slot_event(record_kind::interrupt_return, next)
+                                     : one_slot_event(record_kind::interrupt, open.task);
+  const bool stored = !is_recorded || put_past_handler(recorder, head, open.name, start);
+  if (is_announced) {
+    recorder.state()->next.task = next;
+    if (!is_recorded) record_context(recorder, recorder.state()->next);
+  }
+  return stored;
 }
 
 // Lets a crash dump show the handler.
@@ -160,11 +161,9 @@ FLATRING_DETAIL_INLINE bool try_end_interrupt(
     Recorder& recorder, const open_handler<typename Recorder::start_time>& open) noexcept {
   const typename Recorder::scoped_lock lock;
   uint32_t stamp = 0;
-  if (recorder.window != unannounced_window<Recorder>() || !recorder.try_stamp(stamp) ||
-      !recorder.fits_one_slot(open.start) || !open.window->has_room(1)) {
-    return false;
-  }
+  if (recorder.window != unannounced_window<Recorder>() || !open.window->has_room(1)) return false;
   slot* const at = open.window->cursor;
+  if (!recorder.try_stamp(stamp) || !recorder.fits_one_slot(open.start)) return false;
   recorder.window = open.window;
   recorder.handlers.innermost = open.outer;
   recorder.fill(*open.window, at, one_slot_event(record_kind::interrupt, open.task), open.name,
@@ -182,69 +181,6 @@ FLATRING_DETAIL_INLINE void end_interrupt(
     }
     if constexpr (Recorder::config::max_open_spans != 0) forget_open_span(recorder, open.tracked);
   }
-}
-
-// Hooks share no scope, so their handlers stand in a stack in the tracer's memory.
-
-// Ends the handler of that task, if it is open. Any handler above it in the stack never got its
-// leave hook: it is dropped and counted. So is this one, unless `has_left`.
-template <class Recorder>
-FLATRING_DETAIL_OUTLINE status close_hooked_handler(Recorder& recorder, uint16_t task,
-                                                    bool has_left) noexcept {
-  auto& stack =
-      *at_offset<typename Recorder::sizes::hooked_handlers>(recorder.state(), sizeof(tracer_state));
-  uint32_t place = stack.depth;
-  while (place != 0 && stack.open[place - 1].task != task) --place;
-  status result = status::ok;
-  while (place != 0 && stack.depth >= place) {
-    const auto& open = stack.open[stack.depth - 1];
-    const bool is_sound = has_left && stack.depth == place;
-    if (!is_sound) result = recorder.refuse(status::misuse);
-    const bool is_recorded = is_sound && !record_if_long(recorder, open);
-    const uint8_t tracked = open.tracked;
-    {
-      const typename Recorder::scoped_lock lock;
-      if (stack.depth == 0 || &open != &stack.open[stack.depth - 1]) continue;  // a hook cut in
-      --stack.depth;
-      if (!leave_handler(recorder, open, is_recorded)) result = recorder.outcome(false);
-    }
-    if constexpr (Recorder::config::max_open_spans != 0) forget_open_span(recorder, tracked);
-  }
-  return result;
-}
-
-template <class Recorder>
-FLATRING_DETAIL_INLINE status enter_by_hook(Recorder& recorder, name_ref name,
-                                            uint16_t task) noexcept {
-  if constexpr (enabled) {
-    if (recorder.state() == nullptr) return recorder.refuse(status::not_attached);
-    auto& stack = *at_offset<typename Recorder::sizes::hooked_handlers>(recorder.state(),
-                                                                        sizeof(tracer_state));
-    // No handler interrupts itself, so one of this task that is still open has missed its leave.
-    const status result =
-        stack.depth != 0 ? close_hooked_handler(recorder, task, false) : status::ok;
-    open_handler<typename Recorder::start_time>* open = nullptr;
-    {
-      const typename Recorder::scoped_lock lock;
-      if (stack.depth != Recorder::config::max_nested_interrupts) {
-        open = &stack.open[stack.depth++];
-        *open = enter_handler(recorder, name, task);
-      }
-    }
-    if (open == nullptr) return recorder.refuse(status::invalid_argument);
-    track_handler(recorder, *open);
-    return with_name(result, name);
-  } else {
-    return status::ok;
-  }
-}
-
-template <class Recorder>
-FLATRING_DETAIL_INLINE status leave_by_hook(Recorder& recorder, uint16_t task) noexcept {
-  if constexpr (enabled) {
-    if (recorder.state() != nullptr) return close_hooked_handler(recorder, task, true);
-  }
-  return status::ok;
 }
 
 }  // namespace flatring::detail

@@ -27,7 +27,7 @@ struct FLATRING_DETAIL_MAY_ALIAS tracer_state : image_header {
   uint32_t stream_id;   // of the stream that drains this trace, or 0
   uint16_t allocators;  // in this run
   bool triggered;
-  uint8_t next_open_span;  // the entry of the ledger that is likeliest to be free
+  uint8_t next_open_span;  // the entry of the ledger that is likeliest to be free, from 1
 };
 static_assert(sizeof(tracer_state) == (sizeof(void*) > 4 ? 336 : 320),
               "a released config's storage must not grow");

@@ -29,6 +29,15 @@ FLATRING_DETAIL_INLINE open_span_record& open_span_at(tracer_state& state,
                                       Recorder::sizes::open_spans_at + index * ledger_entry_bytes);
 }
 
+// A span knows its entry by a number that counts from 1, so that 0 can stand for none.
+template <class Recorder>
+FLATRING_DETAIL_INLINE open_span_record& tracked_entry(tracer_state& state,
+                                                       uint32_t tracked) noexcept {
+  constexpr uint32_t before_first = Recorder::sizes::open_spans_at - ledger_entry_bytes;
+  return *at_offset<open_span_record>(at_offset<uint8_t>(&state, before_first),
+                                      size_t{tracked} * ledger_entry_bytes);
+}
+
 // Locked, and attached. The task that an event would now belong to.
 template <class Recorder>
 FLATRING_DETAIL_INLINE uint32_t current_task(const Recorder& recorder) noexcept {
@@ -37,13 +46,13 @@ FLATRING_DETAIL_INLINE uint32_t current_task(const Recorder& recorder) noexcept 
   return is_unannounced ? recorder.handlers.innermost : recorder.state()->next.task;
 }
 
-// Locked. Fills an entry that is free, and returns its number plus 1.
+// Locked. Fills an entry that is free, and returns its number.
 template <class Recorder>
-FLATRING_DETAIL_INLINE uint8_t fill_open_span(tracer_state& state, uint32_t index,
+FLATRING_DETAIL_INLINE uint8_t fill_open_span(tracer_state& state, uint32_t tracked,
                                               uint32_t identity, int32_t instruction,
                                               uint32_t flags, uint64_t start,
                                               uint32_t chain_and_task) noexcept {
-  open_span_record& entry = open_span_at<Recorder>(state, index);
+  open_span_record& entry = tracked_entry<Recorder>(state, tracked);
   entry.identity = identity;
   entry.instruction = instruction;
   store_word(&entry, offsetof(open_span_record, chain), chain_and_task);
@@ -53,10 +62,11 @@ FLATRING_DETAIL_INLINE uint8_t fill_open_span(tracer_state& state, uint32_t inde
   entry.head = make_head(record_kind::open_span, 0, sizeof entry, flags);
   Recorder::port::publish(&entry, sizeof entry.head);
   state.checksum = 0;  // an NMI may have frozen the trace meanwhile
-  return state.next_open_span = static_cast<uint8_t>(index + 1);
+  state.next_open_span = static_cast<uint8_t>(tracked + 1);
+  return static_cast<uint8_t>(tracked);
 }
 
-// Returns the entry's number plus 1, or 0 where the span is not tracked.
+// Returns the entry's number, or 0 where the span is not tracked.
 // The record at the span's end will have the same `start`, which lets a reader match the two.
 template <class Recorder>
 FLATRING_DETAIL_OUTLINE uint8_t track_open_span(Recorder& recorder, uint32_t identity,
@@ -69,7 +79,7 @@ FLATRING_DETAIL_OUTLINE uint8_t track_open_span(Recorder& recorder, uint32_t ide
       tracer_state& state = *recorder.state();
       if (open_span_at<Recorder>(state, index).head != 0) continue;
       const uint32_t chain = static_cast<uint16_t>(state.next.chain);
-      return fill_open_span<Recorder>(state, index, identity, instruction, flags, start,
+      return fill_open_span<Recorder>(state, index + 1, identity, instruction, flags, start,
                                       chain | current_task(recorder) << 16);
     }
     recorder.refuse(status::open_spans_full);
@@ -85,10 +95,10 @@ FLATRING_DETAIL_INLINE uint8_t try_track_open_span(Recorder& recorder, uint32_t 
   // With a limit, the tracer is recording, and any handler is announced.
   if (__builtin_expect(recorder.window->limit == nullptr, 0)) return 0;
   tracer_state& state = recorder.state_of(*recorder.window);
-  const uint32_t index = state.next_open_span;
-  if (__builtin_expect(index >= Recorder::config::max_open_spans, 0)) return 0;
-  if (__builtin_expect(open_span_at<Recorder>(state, index).head != 0, 0)) return 0;
-  return fill_open_span<Recorder>(state, index, identity, instruction, flags, start,
+  const uint32_t tracked = state.next_open_span;
+  if (__builtin_expect(tracked - 1 >= Recorder::config::max_open_spans, 0)) return 0;
+  if (__builtin_expect(tracked_entry<Recorder>(state, tracked).head != 0, 0)) return 0;
+  return fill_open_span<Recorder>(state, tracked, identity, instruction, flags, start,
                                   load_word(&state.next, offsetof(page_header, chain)));
 }
 
@@ -98,11 +108,11 @@ template <class Recorder>
 FLATRING_DETAIL_OUTLINE void forget_open_span(Recorder& recorder, uint32_t tracked) noexcept {
   const typename Recorder::scoped_lock lock;
   if (tracked == 0 || recorder.state() == nullptr) return;
-  open_span_record& entry = open_span_at<Recorder>(*recorder.state(), tracked - 1);
+  open_span_record& entry = tracked_entry<Recorder>(*recorder.state(), tracked);
   if (recorder.recording()) {
     entry.head = 0;
     recorder.state()->checksum = 0;
-    recorder.state()->next_open_span = static_cast<uint8_t>(tracked - 1);
+    recorder.state()->next_open_span = static_cast<uint8_t>(tracked);
   } else {
     entry.ended_while_frozen = 1;
   }

@@ -18,8 +18,11 @@ namespace flatring::detail {
 // so the hot path needs no test of its own. Never written; const would cost flash.
 inline write_window closed_window;
 
+FLATRING_DETAIL_INLINE uint32_t saturating_sum(uint32_t first, uint32_t second) noexcept {
+  return __builtin_add_overflow(first, second, &first) ? UINT32_MAX : first;
+}
 FLATRING_DETAIL_HOT void add_saturating(uint32_t& counter, uint32_t amount) noexcept {
-  if (__builtin_add_overflow(counter, amount, &counter)) counter = UINT32_MAX;
+  counter = saturating_sum(counter, amount);
 }
 
 // The interrupt handlers that are open. See interrupt_writer.hpp.
@@ -48,7 +51,6 @@ class page_turner {
   // `memory` is 16-byte aligned and holds the fixed regions and `ring_bytes` of pages.
   FLATRING_DETAIL_INLINE void attach(void* memory, uint32_t ring_bytes, uint64_t hz) noexcept {
     detach();
-    handlers = {};
     auto& fresh = *at_offset<tracer_state>(memory);
     zero_words(memory, sizes::catalog_at);
     copy_slot_pair(&fresh.layout, &sizes::stored);
@@ -60,7 +62,7 @@ class page_turner {
     if constexpr (sizeof(void*) > 4) fresh.anchor = literal_anchor;
     fresh.losses[status::not_attached] = unattached_;
     unattached_ = 0;
-    advance_clock(time_.read());
+    time_.advance(time_.read());
     port::publish(memory, sizes::catalog_at);
     fresh.check = image_check(sizes::stored, ring_bytes, address);
     state_ = &fresh;
@@ -69,6 +71,7 @@ class page_turner {
 
   FLATRING_DETAIL_INLINE void detach() noexcept {
     window = &closed_window;
+    handlers = {};
     keep_order();
     state_ = nullptr;
     keep_order();
@@ -88,7 +91,7 @@ class page_turner {
     if (handlers.innermost == 0) window = &closed_window;
     state_->events.window.limit = nullptr;
     paging::watch_clock(*state_);
-    advance_clock(time_.read());
+    time_.advance(time_.read());
     state_->frozen_at = time_.whole();
     state_->frozen = 1;
     publish_header();
@@ -168,15 +171,11 @@ class page_turner {
  protected:
   using clock = running_time<typename Config::port>;
 
-  FLATRING_DETAIL_HOT void advance_clock(typename clock::reading counter) noexcept {
-    time_.advance(counter);
-  }
-
   // Returns where a record with this head may be written, or null after counting the refusal.
   // The first record after attach(), after resume() or in a handler also opens the window here.
   FLATRING_DETAIL_OUTLINE slot* make_room(uint32_t head, uint32_t stamp) noexcept {
     const uint32_t events = (head & head_event) != 0 ? 1 : 0;
-    if constexpr (port::raw_stamps) advance_clock(stamp);
+    if constexpr (port::raw_stamps) time_.advance(stamp);
     if constexpr (Config::triggers) {
       const uint32_t slots = slots_of(head) + (handlers.innermost != 0 ? 1 : 0);
       if (recording() && state_->triggered && paging::trigger_is_complete(*state_, slots)) stop();
@@ -208,8 +207,9 @@ class page_turner {
         count_in(state.losses[status::ring_full], status::ring_full, events);
         return nullptr;
       }
-      add_saturating(state.losses[status::overwritten], page.events);
-      add_saturating(state.losses.excess_slots(), sizes::page_slots);
+      loss_counts& losses = state.losses;  // no calls here: this is the longest time under the lock
+      losses[status::overwritten] = saturating_sum(losses[status::overwritten], page.events);
+      losses.excess_slots() = saturating_sum(losses.excess_slots(), sizes::page_slots);
       state.events.oldest = following;
     }
     state.events.next = following;

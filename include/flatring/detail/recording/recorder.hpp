@@ -29,7 +29,7 @@ class recorder : public page_turner<Config> {
   // Locked. The time in full.
   FLATRING_DETAIL_INLINE uint64_t read_clock() noexcept {
     if constexpr (port::raw_stamps) {
-      base::advance_clock(time_.read());
+      time_.advance(time_.read());
     } else if (__builtin_expect(!time_.advance_low(time_.read()), 0)) {
       mark_time();
     }
@@ -91,14 +91,13 @@ class recorder : public page_turner<Config> {
     return port::raw_stamps || high_word(began) == time_.high();
   }
 
-  // Locked. Stores a record of one slot, which counts as an event. If it is not one, the caller
-  // adds 1 to surplus_slots.
+  // Locked. Stores a record of one slot, which counts as an event.
   FLATRING_DETAIL_INLINE bool put_short(uint32_t first, uint32_t second, uint32_t third,
                                         uint32_t stamp) noexcept {
     write_window* into = window;
     slot* at = into->cursor;
     if (__builtin_expect(address_of(at) >= address_of(into->limit), 0)) {
-      at = base::make_room(is_short(first) ? short_head : first, stamp);
+      at = base::make_room(short_head, stamp);
       if (at == nullptr) return false;
       // make_room() has put the same reading in time_. Taking it from there spares the hot path
       // from saving `stamp` across the call.
@@ -130,12 +129,6 @@ class recorder : public page_turner<Config> {
     base::commit(into, at, 1);
   }
 
-  // Locked. put_short(), stamped now. For all that is not hot.
-  FLATRING_DETAIL_OUTLINE bool put_stamped(uint32_t first, uint32_t second,
-                                           uint32_t third) noexcept {
-    return put_short(first, second, third, stamp());
-  }
-
   // The hot path: takes the lock, and stores a one-slot event that is stamped now.
   FLATRING_DETAIL_HOT bool append_short(uint32_t first, uint32_t second, uint32_t third) noexcept {
     const scoped_lock lock;
@@ -145,29 +138,39 @@ class recorder : public page_turner<Config> {
       // Out of line, this form has fewer registers to save.
       uint32_t time = 0;
       return (try_stamp(time) && try_put_short(first, second, third, time)) ||
-             put_stamped(first, second, third);
+             put_short_slowly(first, second, third);
     }
   }
 
-  // Locked. Stores a record that has a head, and stamps it if the head says so.
-  FLATRING_DETAIL_OUTLINE bool put(void* record) noexcept {
-    const uint32_t head = load_word(record);
+  // Takes the lock, and returns store(at, stamp). `at` is the room for a record with this head, or
+  // null once its refusal is counted. Interrupts get a turn between opening a page and filling it.
+  template <class Store>
+  FLATRING_DETAIL_INLINE auto with_room(uint32_t head, Store store) noexcept {
     const uint32_t slots = slots_of(head);
-    const uint32_t events = (head & head_event) != 0 ? 1 : 0;
-    const bool stamped = (head & head_stamped) != 0;
-    const uint32_t time = port::raw_stamps || stamped || !window->has_room(slots) ? stamp() : 0;
-    slot* const at = window->has_room(slots) ? window->cursor : base::make_room(head, time);
-    if (at == nullptr) return false;
-    paging::add_surplus(*state_, slots - events);
-    if (stamped) store_word(record, stamp_at, time);
-    copy_slots(at, record, slots);
-    base::commit(*window, at, slots);
-    return true;
+    for (;;) {
+      const scoped_lock lock;
+      const bool needs_time = port::raw_stamps || (head & head_stamped) != 0;
+      const uint32_t time = needs_time || !window->has_room(slots) ? stamp() : 0;
+      const bool fits = window->has_room(slots);
+      slot* const at = fits ? window->cursor : base::make_room(head, time);
+      // After a trigger the window never has room.
+      if (fits || at == nullptr || Config::triggers) return store(at, time);
+    }
   }
 
-  FLATRING_DETAIL_INLINE status append(void* record) noexcept {
-    const scoped_lock lock;
-    return outcome(put(record));
+  // Stores a record that has a head, and stamps it if the head says so.
+  FLATRING_DETAIL_OUTLINE status append(void* record) noexcept {
+    const uint32_t head = load_word(record);
+    return with_room(
+        head, [&](slot * at, uint32_t time) __attribute__((always_inline)) {
+          if (at == nullptr) return outcome(false);
+          const uint32_t slots = slots_of(head);
+          paging::add_surplus(*state_, slots - ((head & head_event) != 0 ? 1 : 0));
+          if ((head & head_stamped) != 0) store_word(record, stamp_at, time);
+          copy_slots(at, record, slots);
+          base::commit(*window, at, slots);
+          return status::ok;
+        });
   }
 
   // Why the last record was refused, if it was.
@@ -191,13 +194,31 @@ class recorder : public page_turner<Config> {
  private:
   static constexpr uint32_t short_head = make_head(record_kind{}, head_event, slot_bytes);
 
+  // Locked.
+  FLATRING_DETAIL_OUTLINE bool put_short_slowly(uint32_t first, uint32_t second,
+                                                uint32_t third) noexcept {
+    const uint32_t time = stamp();
+    if constexpr (!port::raw_stamps) return put_short(first, second, third, time);
+    slot* const at = base::make_room(short_head, time);
+    if (at != nullptr) fill(*window, at, first, second, third, time);
+    return at != nullptr;
+  }
+
   FLATRING_DETAIL_HOT uint64_t lock_and_read_clock() noexcept {
+    if constexpr (!port::raw_stamps) {
+      const scoped_lock lock;
+      if (__builtin_expect(time_.advance_low(time_.read()), 1)) return time_.whole();
+    }
+    return lock_and_read_clock_in_full();
+  }
+
+  FLATRING_DETAIL_OUTLINE uint64_t lock_and_read_clock_in_full() noexcept {
     const scoped_lock lock;
     return read_clock();
   }
 
   FLATRING_DETAIL_OUTLINE void mark_time() noexcept {
-    if constexpr (!port::raw_stamps) base::advance_clock(time_.read());
+    if constexpr (!port::raw_stamps) time_.advance(time_.read());
     const time_record mark = {make_head(record_kind::time, 0, sizeof mark), 0, time_.whole()};
     base::put_state(&mark);
     if constexpr (port::raw_stamps) state_->next.time = mark.time;

@@ -11,30 +11,45 @@ namespace flatring::detail {
 template <class Recorder>
 FLATRING_DETAIL_OUTLINE status record_run(Recorder& recorder, name_ref name,
                                           int32_t bundled_input) noexcept {
-  {
-    const typename Recorder::scoped_lock lock;
-    recorder.keep_time();
+  if constexpr (enabled) {
+    {
+      const typename Recorder::scoped_lock lock;
+      recorder.keep_time();
+    }
+    tracer_state* const state = recorder.state();
+    if (state == nullptr) return recorder.outcome(false);
+    const uint32_t extra = static_cast<uint32_t>(bundled_input) + 1;
+    const uint32_t head =
+        extra <= UINT16_MAX
+            ? make_head(record_kind::timed_run, head_stamped, slot_bytes, extra)
+            : make_head(record_kind::timed_run, head_stamped, sizeof(timed_run_record));
+    return recorder.with_room(
+        head, [&](slot * at, uint32_t stamp) __attribute__((always_inline)) {
+          if (at != nullptr) {
+            auto& record = *at_offset<timed_run_record>(at);
+            record.head = head;
+            record.run = state->next.run + 1;
+            record.name = name;
+            record.stamp = stamp;
+            if (slots_of(head) > 1) {
+              record.bundled_input = bundled_input;
+              zero_words(record.reserved, sizeof record.reserved);
+            }
+            Recorder::paging::add_surplus(*state, slots_of(head));
+            recorder.commit(state->events.window, at, slots_of(head));
+          }
+          // The run begins even if its record was dropped, since the next page's header states it
+          // too.
+          ++state->next.run;
+          state->next.run_name = name;
+          state->next.bundled_input = bundled_input;
+          state->allocators = 0;
+          state->run_start = state->events.window.cursor;
+          return with_name(recorder.outcome(at != nullptr), name);
+        });
+  } else {
+    return status::ok;
   }
-  const typename Recorder::scoped_lock lock;
-  tracer_state* const state = recorder.state();
-  if (state == nullptr) return recorder.outcome(false);
-  const uint32_t extra = static_cast<uint32_t>(bundled_input) + 1;
-  const bool is_small = extra <= UINT16_MAX;
-  timed_run_record record;
-  record.head = is_small ? make_head(record_kind::timed_run, head_stamped, slot_bytes, extra)
-                         : make_head(record_kind::timed_run, head_stamped, sizeof record);
-  record.run = state->next.run + 1;
-  record.name = name;
-  record.bundled_input = bundled_input;
-  zero_words(record.reserved, sizeof record.reserved);
-  const bool stored = recorder.put(&record);
-  // The run begins even if its record was dropped, since the next page's header states it too.
-  state->next.run = record.run;
-  state->next.run_name = name;
-  state->next.bundled_input = bundled_input;
-  state->allocators = 0;
-  state->run_start = state->events.window.cursor;
-  return with_name(recorder.outcome(stored), name);
 }
 
 // Locked.
@@ -68,20 +83,28 @@ template <class Recorder>
 FLATRING_DETAIL_INLINE allocator record_allocator(Recorder& recorder, name_ref name) noexcept {
   allocator result;
   result.stored_name = name;
-  const typename Recorder::scoped_lock lock;
-  tracer_state* const state = recorder.state();
-  if (state == nullptr) {
-    result.outcome = recorder.outcome(false);
-    return result;
+  if constexpr (enabled) {
+    tracer_state* const state = recorder.state();
+    result.outcome = status::not_attached;
+    if (state == nullptr) return result;
+    bool late = false;
+    {
+      const typename Recorder::scoped_lock lock;
+      late = has_run_events(*state);
+      if (late) recorder.count_in(state->losses[status::late_allocator], status::late_allocator, 1);
+      result.id = ++state->allocators;
+    }
+    const uint32_t head = make_head(record_kind::allocator, head_stamped, slot_bytes, result.id);
+    const bool stored = recorder.with_room(
+        head, [&](slot * at, uint32_t stamp) __attribute__((always_inline)) {
+          if (at == nullptr) return false;
+          ++state->surplus_slots;
+          recorder.fill(state->events.window, at, head, name, 0, stamp);
+          if (!late) state->run_start = at + 1;
+          return true;
+        });
+    result.outcome = late ? status::late_allocator : with_name(recorder.outcome(stored), name);
   }
-  const bool late = has_run_events(*state);
-  if (late) recorder.count_in(state->losses[status::late_allocator], status::late_allocator, 1);
-  result.id = ++state->allocators;
-  const bool stored = recorder.put_stamped(
-      make_head(record_kind::allocator, head_stamped, slot_bytes, result.id), name, 0);
-  if (stored) ++state->surplus_slots;
-  if (!late) state->run_start = state->events.window.cursor;
-  result.outcome = late ? status::late_allocator : with_name(recorder.outcome(stored), name);
   return result;
 }
 

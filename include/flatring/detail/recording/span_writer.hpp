@@ -44,33 +44,6 @@ constexpr uint64_t whole_start(typename Recorder::start_time began, uint64_t now
   return port::raw_stamps ? short_start(now, count) : began;
 }
 
-template <class Recorder>
-FLATRING_DETAIL_HOT span_state<typename Recorder::start_time> begin_tracked_span(
-    Recorder& recorder, uint32_t identity, int32_t instruction, uint8_t flags) noexcept {
-  const bool valid = flags != is_delegate || identity != bad_number;
-  uint64_t time = 0;
-  uint8_t tracked = 0;
-  {
-    const typename Recorder::scoped_lock lock;
-    time = recorder.read_clock();
-    if (valid) tracked = try_track_open_span(recorder, identity, instruction, flags, time);
-  }
-  if (__builtin_expect(tracked == 0, 0) && valid) {
-    tracked = track_open_span(recorder, identity, instruction, flags, time);
-  }
-  return {start_of<Recorder>(time), identity, instruction, flags, tracked};
-}
-
-template <class Recorder>
-FLATRING_DETAIL_INLINE span_state<typename Recorder::start_time> begin_span(
-    Recorder& recorder, uint32_t identity, int32_t instruction, uint8_t flags) noexcept {
-  if constexpr (enabled && Recorder::config::max_open_spans != 0) {
-    return begin_tracked_span(recorder, identity, instruction, flags);
-  } else {
-    return {recorder.span_start(), identity, instruction, flags, 0};
-  }
-}
-
 // Appends a record that begins as a long_span does. One that ends before it starts is kept as it
 // is, and counted.
 template <class Recorder>
@@ -153,9 +126,9 @@ constexpr uint32_t first_word_of(uint32_t identity) noexcept {
 
 // The slow path of end_extended_span().
 template <uint32_t Flags, class Recorder>
-FLATRING_DETAIL_OUTLINE status end_extended_span_in_full(Recorder& recorder, uint32_t identity,
-                                                         uint64_t start,
-                                                         int32_t instruction) noexcept {
+FLATRING_DETAIL_OUTLINE status end_extended_span_in_full(uint64_t start, uint32_t identity,
+                                                         int32_t instruction,
+                                                         Recorder& recorder) noexcept {
   {
     const typename Recorder::scoped_lock lock;
     const uint64_t end = recorder.read_clock();
@@ -169,9 +142,10 @@ FLATRING_DETAIL_OUTLINE status end_extended_span_in_full(Recorder& recorder, uin
 }
 
 // For a counter that has not 32 bits. Its spans know their whole start, and may be of any length.
+// `start` comes first, in the registers in which now() returns it.
 template <uint32_t Flags, class Recorder>
-FLATRING_DETAIL_HOT status end_extended_span(Recorder& recorder, uint32_t identity, uint64_t start,
-                                             int32_t instruction) noexcept {
+FLATRING_DETAIL_HOT status end_extended_span(uint64_t start, uint32_t identity, int32_t instruction,
+                                             Recorder& recorder) noexcept {
   {
     const typename Recorder::scoped_lock lock;
     uint32_t stamp = 0;
@@ -181,7 +155,7 @@ FLATRING_DETAIL_HOT status end_extended_span(Recorder& recorder, uint32_t identi
       return status::ok;
     }
   }
-  return end_extended_span_in_full<Flags>(recorder, identity, start, instruction);
+  return end_extended_span_in_full<Flags>(start, identity, instruction, recorder);
 }
 
 // Records a span that ends now, and that has a name or a short delegate's number.
@@ -195,7 +169,7 @@ end_short_span(Recorder& recorder, const span_state<typename Recorder::start_tim
     return with_name(recorder.outcome(stored), name);
   } else {
     return with_name(
-        end_extended_span<Flags>(recorder, span.identity, span.start, span.instruction), name);
+        end_extended_span<Flags>(span.start, span.identity, span.instruction, recorder), name);
   }
 }
 
@@ -221,82 +195,6 @@ FLATRING_DETAIL_INLINE status record_span(Recorder& recorder,
     return end_short_span<is_delegate>(recorder, span);
   }
   return end_rare_span<is_delegate>(recorder, span.identity, span.instruction, span.start);
-}
-
-// Locked. False once the span has ended: its entry is then free, or another span's.
-template <class Recorder>
-FLATRING_DETAIL_INLINE bool is_entry_of(const open_span_record& entry, uint32_t identity,
-                                        typename Recorder::start_time began) noexcept {
-  return entry.head != 0 && entry.identity == identity && start_of<Recorder>(entry.start) == began;
-}
-
-// The ledger has the span's whole start, so even a 32-bit counter times it at any length.
-template <class Recorder>
-FLATRING_DETAIL_OUTLINE status
-end_tracked_span(Recorder& recorder, const span_state<typename Recorder::start_time>& span,
-                 bool as_delegate, bytes_view metadata) noexcept {
-  if (span.tracked == 0 || recorder.state() == nullptr) {
-    return record_span(recorder, span, as_delegate, metadata);
-  }
-  const open_span_record& entry = open_span_at<Recorder>(*recorder.state(), span.tracked - 1U);
-  if (!is_entry_of<Recorder>(entry, span.identity, span.start)) {
-    return recorder.refuse(status::misuse);
-  }
-  const uint64_t end = recorder.now();
-  const bool is_long = (end - entry.start) >> 31 != 0;
-  const status result =
-      is_long && as_delegate == ((span.flags & is_delegate) != 0)
-          ? record_long_span(recorder, span.flags, span.identity, span.instruction, current_chain,
-                             entry.start, end, metadata)
-          : record_span(recorder, span, as_delegate, metadata);
-  forget_open_span(recorder, span.tracked);
-  return result;
-}
-
-// The hot path of the same, for a plain span. False, with nothing changed, where it does not serve.
-template <class Recorder>
-FLATRING_DETAIL_HOT bool try_end_tracked_span(
-    Recorder& recorder, const span_state<typename Recorder::start_time>& span) noexcept {
-  const typename Recorder::scoped_lock lock;
-  uint32_t stamp = 0;
-  write_window& window = *recorder.window;
-  if (span.tracked == 0 || !window.has_room(1)) return false;
-  tracer_state& state = recorder.state_of(window);
-  const uint32_t index = span.tracked - 1U;
-  open_span_record& entry = open_span_at<Recorder>(state, index);
-  if (!is_entry_of<Recorder>(entry, span.identity, span.start)) return false;
-  // The last reading is less than half a wrap old. So the span fits one slot if it began less than
-  // half a wrap before that.
-  const uint64_t last = recorder.last_reading();
-  if (high_word(last) != high_word(entry.start) || static_cast<int32_t>(last - entry.start) < 0 ||
-      !recorder.try_stamp(stamp)) {
-    return false;
-  }
-  recorder.fill(window, window.cursor, span.identity, static_cast<uint32_t>(span.instruction),
-                static_cast<uint32_t>(span.start), stamp);
-  entry.head = 0;
-  Recorder::port::publish(&entry, sizeof entry.head);
-  state.checksum = 0;  // an NMI may have frozen the trace meanwhile
-  state.next_open_span = static_cast<uint8_t>(index);
-  return true;
-}
-
-template <class Recorder>
-FLATRING_DETAIL_INLINE status end_span(Recorder& recorder,
-                                       const span_state<typename Recorder::start_time>& span,
-                                       bool as_delegate, bytes_view metadata) noexcept {
-  if constexpr (enabled && Recorder::config::max_open_spans != 0) {
-    if (!as_delegate && span.flags == 0 &&
-        __builtin_expect(try_end_tracked_span(recorder, span), 1)) {
-      return with_name(status::ok, span.identity);
-    }
-    // Only this copy needs an address, so the span itself can stay in registers.
-    return end_tracked_span(recorder,
-                            {span.start, span.identity, span.instruction, span.flags, span.tracked},
-                            as_delegate, metadata);
-  } else {
-    return record_span(recorder, span, as_delegate, metadata);
-  }
 }
 
 }  // namespace flatring::detail

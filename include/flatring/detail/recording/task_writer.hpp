@@ -98,6 +98,12 @@ FLATRING_DETAIL_OUTLINE bool describe_task(Recorder& recorder, uint32_t task, na
   return true;
 }
 
+template <class Recorder>
+FLATRING_DETAIL_OUTLINE status append_task_state(Recorder& recorder, uint32_t head, name_ref name,
+                                                 uint32_t change) noexcept {
+  return with_name(recorder.outcome(recorder.append_short(head, name, change)), name);
+}
+
 // A value that the record cannot hold becomes the nearest that it can.
 template <class Recorder>
 FLATRING_DETAIL_INLINE status record_task_state(Recorder& recorder, uint16_t task,
@@ -107,10 +113,7 @@ FLATRING_DETAIL_INLINE status record_task_state(Recorder& recorder, uint16_t tas
   const int32_t kept = value < -max_task_value ? -max_task_value : smaller(value, max_task_value);
   const uint32_t word =
       static_cast<uint8_t>(change) | flags | static_cast<uint32_t>(kept) << task_value_shift;
-  const typename Recorder::scoped_lock lock;
-  const bool stored =
-      recorder.put_stamped(one_slot_event(record_kind::task_state, task), name, word);
-  return with_name(recorder.outcome(stored), name);
+  return append_task_state(recorder, one_slot_event(record_kind::task_state, task), name, word);
 }
 
 // That a task was created, or is the idle one, also goes to the catalog, which outlasts

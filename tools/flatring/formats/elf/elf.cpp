@@ -4,8 +4,10 @@
 #include <gelf.h>
 
 #include <algorithm>
+#include <boost/core/demangle.hpp>
 #include <cstring>
 #include <memory>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -35,7 +37,8 @@ struct part {
 struct symbol {
   uint64_t address;
   uint64_t size;
-  bool is_name;  // one of the macros made it
+  bool is_name;          // one of the macros made it
+  std::string function;  // its mangled name; empty for a variable
 };
 
 class elf_file {
@@ -91,11 +94,13 @@ class elf_file {
         const int type = GELF_ST_TYPE(entry.st_info);
         if (entry.st_size == 0 || (type != STT_OBJECT && type != STT_FUNC)) continue;
         const char* const name = elf_strptr(elf_.get(), section.sh_link, entry.st_name);
-        const bool is_name =
-            name != nullptr &&
-            std::string_view(name, strnlen(name, longest_text)).find("flatring_text") !=
-                std::string_view::npos;
-        found.push_back({entry.st_value, entry.st_size, is_name});
+        const std::string_view text(name, name != nullptr ? strnlen(name, longest_text) : 0);
+        const bool is_function = type == STT_FUNC;
+        // The low bit of an Arm function's address only says that it is Thumb code.
+        const uint64_t thumb_bit = is_function && header_.e_machine == EM_ARM ? 1 : 0;
+        found.push_back({entry.st_value & ~thumb_bit, entry.st_size,
+                         text.find("flatring_text") != std::string_view::npos,
+                         std::string(is_function ? text : "")});
       }
       break;
     }
@@ -212,9 +217,19 @@ literal_source literals_of(byte_view file) {
           ? memory->address_of({detail::literal_anchor, sizeof detail::literal_anchor}, file)
           : std::nullopt;
   source.text_at = [memory](uint64_t address) { return memory->text_at(address); };
-  source.begins_name = [memory, symbols = elf.symbols()](uint64_t address) {
-    const auto after = std::ranges::upper_bound(symbols, address, {}, &symbol::address);
-    if (after != symbols.begin()) {
+  const auto symbols = std::make_shared<const std::vector<symbol>>(elf.symbols());
+  source.function_at = [symbols](uint64_t address) -> std::string {
+    const auto after = std::ranges::upper_bound(*symbols, address, {}, &symbol::address);
+    if (after == symbols->begin()) return "";
+    const symbol& home = *std::prev(after);
+    if (address - home.address >= home.size) return "";
+    // The demangler would take a short C name for that of a type.
+    return home.function.starts_with("_Z") ? boost::core::demangle(home.function.c_str())
+                                           : home.function;
+  };
+  source.begins_name = [memory, symbols](uint64_t address) {
+    const auto after = std::ranges::upper_bound(*symbols, address, {}, &symbol::address);
+    if (after != symbols->begin()) {
       const symbol& home = *std::prev(after);
       if (address == home.address && home.is_name) return true;
       if (address != home.address && address - home.address < home.size) return false;

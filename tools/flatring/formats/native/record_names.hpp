@@ -25,6 +25,8 @@ struct literal_source {
   byte_buffer build_id;
   // False where no name begins at the address. It tells a wrong file where no build id does.
   std::function<bool(uint64_t address)> begins_name = [](uint64_t) { return true; };
+  // The name of the function that an address lies in, or an empty one.
+  std::function<std::string(uint64_t address)> function_at = [](uint64_t) { return ""; };
 };
 
 class record_names {
