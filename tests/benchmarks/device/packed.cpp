@@ -70,7 +70,7 @@ class run {
   uint32_t stream(const workload& wanted, const char* extension) {
     work_ = wanted;
     seed = 7;
-    scripted_port::time = next_tick_ = ticks_ = spans = spent_ = size_ = 0;
+    scripted_port::time = 0;
     trace_.attach(memory_, clock_hz);
     uint32_t durations[max_layers];
     for (uint32_t& duration : durations) duration = any_duration();
@@ -156,7 +156,7 @@ class run {
     spent_ += spent;
   }
 
-  flatring::storage<config<Sites>> memory_ = {};
+  static inline flatring::storage<config<Sites>> memory_;
   flatring::tracer<config<Sites>> trace_;
   flatring::stream<config<Sites>> stream_;
   workload work_ = {};
@@ -166,17 +166,14 @@ class run {
   uint32_t size_ = 0;
 };
 
-run<0> plain;
-run<64> packed;
-run<128> roomy;
-
-template <class Run>
-void measure(Run& packing, const workload& work) {
+template <size_t Sites>
+void measure(const workload& work) {
+  run<Sites> packing;
   const uint32_t spent = packing.stream(work, ".packed");
   bench::report(work.key, spent, packing.spans);
   workload seldom_drained = work;
   if (work.with == extra::drain_each_span) seldom_drained.with = extra::none;
-  plain.stream(seldom_drained, ".plain");
+  run<0>().stream(seldom_drained, ".plain");
 }
 
 }  // namespace
@@ -189,8 +186,8 @@ int main() {
       {"layers_4", 4, 10, extra::none},          {"layers_60", 60, 30, extra::none},
       {"too_many_layers", 100, 10, extra::none},
   };
-  for (const workload& work : workloads) measure(packed, work);
-  measure(roomy, {"layers_100", 100, 10, extra::none});
+  for (const workload& work : workloads) measure<64>(work);
+  measure<128>({"layers_100", 100, 10, extra::none});
   bench::report("ram_bytes", sizeof(flatring::stream<config<64>>));
   return 0;
 }

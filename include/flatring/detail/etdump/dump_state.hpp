@@ -24,7 +24,6 @@ struct progress {
   changes changed;
   run_facts run;
   run_namer namer;
-  uint32_t name_entries;
   bool any_events;  // in the tables of the runs that have ended
 
   // The number that the first event of the next page has, unless events were lost.
@@ -64,7 +63,7 @@ struct dump_state {
 
   // Returns a link to a name's string, and first writes it to the supplement if it is not there.
   FLATRING_DETAIL_HOT link name(name_ref reference) noexcept {
-    if (links_catalog && (reference & 1) != 0 && reference < linked_catalog_bytes) {
+    if (links_catalog && (reference & 1) != 0 && catalog != 0 && reference < view.catalog_used) {
       const uint32_t entry = reference - 1;
       // The caller may have passed a name that another tracer interned.
       if (at_offset<entry_head>(view.state, layout<Config>::catalog_at + entry)->kind ==
@@ -78,8 +77,9 @@ struct dump_state {
   }
 
   // False once this pass has written the last name entry that was measured.
-  FLATRING_DETAIL_INLINE bool may_write_names() const noexcept {
-    return now.name_entries != measured_name_entries;
+  FLATRING_DETAIL_INLINE bool may_write_names() noexcept {
+    return out().is_measuring() ||
+           out().position(section::supplement) - out().start(section::supplement) < last_name;
   }
 
   table_writer tables;
@@ -89,17 +89,18 @@ struct dump_state {
   record_writer write_exact_only;
   name_offsets<Config::etdump_name_slots> names;
   uint32_t finished_catalog_bytes;  // how much of the catalog was whole when the dump was measured
-  link catalog;                     // where the supplement has it
-  uint32_t linked_catalog_bytes = 0;  // copied names before this offset are strings there
-  uint32_t measured_name_entries = UINT32_MAX;
+  link catalog;  // where the supplement has it; 0 if the tables must cut one of its names short
+  uint32_t last_name =
+      0;  // the offset in the supplement of the last string that write_name() gives
   progress now;
 
  private:
   // Where the tables show only a part of the text, a second entry gives flatring all of it.
   FLATRING_DETAIL_OUTLINE link write_name(name_ref reference, uint32_t* bucket) noexcept {
     const link string = out().next(section::supplement) + supplement::string_in_name_entry;
-    names.set(bucket, reference, string - static_cast<link>(out().start(section::supplement)));
-    ++now.name_entries;
+    const uint32_t offset = string - static_cast<link>(out().start(section::supplement));
+    names.set(bucket, reference, offset);
+    if (offset > last_name) last_name = offset;
     const char* const text = view.text(reference);
     const size_t length = shown_length(text);
     supplement::write_name(out(), reference, text, length);

@@ -44,8 +44,8 @@ class name_offsets {
   }
 
  private:
-  // A tenth of them stay empty, and end each search. More would be faster, and take more stack.
-  static constexpr size_t buckets = smaller<size_t>(Names + Names / 10 + 1, 65536);
+  // One in twelve stays empty, and ends each search. More would be faster, and take more stack.
+  static constexpr size_t buckets = smaller<size_t>(Names + (Names + 10) / 11, 65536);
   static constexpr uint32_t empty = 0;
 
   // A name may be 0 but is never all ones, so its complement never looks like an empty bucket.

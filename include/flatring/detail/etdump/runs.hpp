@@ -13,16 +13,19 @@ template <class Config>
 FLATRING_DETAIL_OUTLINE void close_run(dump_state<Config>& dump, bool needs_a_row) noexcept {
   table_writer& tables = dump.tables;
   progress& now = dump.now;
-  const bool has_rows = tables.run_events() != now.run.outputs;  // it shows no row for an output
-  if ((needs_a_row || now.run.has_values) && !has_rows && dump.mends()) {
+  const bool has_values = dump.logs(value_kinds) && now.run.has_values;
+  // The Inspector shows no row for an output.
+  const bool has_rows = tables.run_events() != (dump.logs(value_kinds) ? now.run.outputs : 0);
+  if ((needs_a_row || has_values) && !has_rows && dump.mends()) {
     tables.placeholder_span();
     supplement::mark_stand_in(dump.out());
   }
 
   const bool has_events = tables.run_events() != 0;
-  if (has_events || now.run.began || tables.run_allocators() != 0) {
-    now.any_events |= has_events;
-    tables.end_run(now.context.bundled_input);
+  if (has_events || (dump.logs(kinds::runs) && now.run.began) ||
+      (dump.logs(kinds::allocations) && tables.run_allocators() != 0)) {
+    if (dump.logs(kinds::runs)) now.any_events |= has_events;
+    tables.end_run<has_any(Config::kinds, kinds::allocations)>(now.context.bundled_input);
     // Without runs there is one block, which the Inspector cannot merge with another.
     constexpr bool has_runs = has_any(Config::kinds, kinds::runs);
     const char* const name =
@@ -34,7 +37,7 @@ FLATRING_DETAIL_OUTLINE void close_run(dump_state<Config>& dump, bool needs_a_ro
     if (suffix.length != 0) ++now.changed.renamed_runs;
     tables.run_name(name, length, suffix);
   }
-  zero_words(&now.run, sizeof now.run);
+  if constexpr (has_any(Config::kinds, kinds::runs)) zero_words(&now.run, sizeof now.run);
 }
 
 }  // namespace flatring::detail::etdump

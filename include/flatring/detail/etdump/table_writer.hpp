@@ -92,16 +92,18 @@ class table_writer {
   }
 
   // Makes a run of those events and allocators. The caller goes on with run_name().
+  template <bool MayHaveAllocators = true>
   FLATRING_DETAIL_INLINE void end_run(int32_t bundled_input) noexcept {
+    const bool has_allocators = MayHaveAllocators && run_allocators_ != 0;
     const link events = list_of(section::cells, run_events_, cell_bytes);
     const link allocators =
-        run_allocators_ != 0 ? list_of(section::allocators, run_allocators_, sizeof(holder)) : 0;
+        has_allocators ? list_of(section::allocators, run_allocators_, sizeof(holder)) : 0;
     auto& run = next_table<run_data>();
     run.name = out_.next(section::lists);
     run.bundled_input = bundled_input;
     run.events = events;
     run.allocators = allocators;
-    put(section::runs, run_layout(run_events_ != 0, run_allocators_ != 0));
+    put(section::runs, run_layout(run_events_ != 0, has_allocators));
     run_events_ = run_allocators_ = 0;
   }
 
@@ -142,6 +144,7 @@ class table_writer {
     table.end = fields.end;
     table.metadata = fields.metadata;
     table.name = fields.name;
+    if (shape.layout.bytes() > room_in_cell) return put_large_span(shape.layout, shape.vtable);
     put_event(layout_of::holder, shape.layout, shape.vtable);
   }
 
@@ -263,14 +266,20 @@ class table_writer {
   // Writes the run's next cell: an Event of the layout `outer`, which holds the assembled table.
   FLATRING_DETAIL_HOT void put_event(unsigned outer, const table_layout& layout,
                                      size_t vtable) noexcept {
+    const size_t table_at = out_.position(section::cells) + sizeof(holder);
+    flatbuffer::place(&next_table<uint8_t>(), layout, vtable, table_at);
+    put_cell(outer, table_at);
+  }
+
+  // The same for a span's table that does not fit its cell.
+  FLATRING_DETAIL_OUTLINE void put_large_span(const table_layout& layout, size_t vtable) noexcept {
+    out_.pad(section::details);
+    put_cell(layout_of::holder,
+             out_.table(section::details, &next_table<uint8_t>(), layout, vtable));
+  }
+
+  FLATRING_DETAIL_HOT void put_cell(unsigned outer, size_t table_at) noexcept {
     const size_t cell_at = out_.position(section::cells);
-    size_t table_at = cell_at + sizeof(holder);
-    if (layout.bytes() > room_in_cell) {
-      out_.pad(section::details);
-      table_at = out_.table(section::details, &next_table<uint8_t>(), layout, vtable);
-    } else {
-      flatbuffer::place(&next_table<uint8_t>(), layout, vtable, table_at);
-    }
     auto& event = *at_offset<holder>(cell_);
     event.vtable = static_cast<uint32_t>(cell_at - vtable_at(outer));
     event.content = static_cast<uint32_t>(table_at - (cell_at + offsetof(holder, content)));

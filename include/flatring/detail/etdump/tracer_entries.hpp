@@ -69,8 +69,7 @@ FLATRING_DETAIL_INLINE void write_linked_catalog(dump_state<Config>& dump,
   dump_encoder& out = dump.out();
   const uint32_t used = dump.view.catalog_used;
   out.word(section::supplement, supplement_head(supplement_tag::linked_catalog, used / 4));
-  dump.catalog = out.next(section::supplement);
-  if (out.is_measuring()) dump.linked_catalog_bytes = used;
+  if (out.is_measuring() || dump.catalog != 0) dump.catalog = out.next(section::supplement);
   if (out.active() < section::supplement) return out.skip(section::supplement, used);
   for_each_entry(catalog, used, [&](uint32_t, entry_head head, const uint8_t* payload) {
     const uint32_t size = round_up(uint32_t{head.bytes}, 4);
@@ -80,7 +79,7 @@ FLATRING_DETAIL_INLINE void write_linked_catalog(dump_state<Config>& dump,
     }
     const uint32_t length = head.bytes - 1U;
     if (out.is_measuring() && dump.shown_length(at_offset<char>(payload)) != length) {
-      dump.linked_catalog_bytes = 0;
+      dump.catalog = 0;
     }
     out.word(section::supplement, length);
     out.bytes(section::supplement, payload, size);

@@ -29,7 +29,6 @@ class transcriber {
   FLATRING_DETAIL_INLINE void measure() noexcept {
     dump_.out().reset();
     pass(dump_encoder::measuring, nullptr);
-    dump_.measured_name_entries = dump_.now.name_entries;
   }
 
   FLATRING_DETAIL_INLINE size_t dump_bytes() const noexcept {
@@ -64,7 +63,7 @@ class transcriber {
     }
     if (dump_.logs(kinds::runs) && now.next_event() != dump_.view.end_event)
       now.run.is_partial = true;
-    close_run(dump_, /*needs_a_row=*/!now.any_events);
+    close_run(dump_, /*needs_a_row=*/!dump_.logs(kinds::runs) || !now.any_events);
   }
 
   FLATRING_DETAIL_INLINE void write_page(const page_header& page) noexcept {

@@ -30,7 +30,10 @@ class encoder {
   FLATRING_DETAIL_INLINE bool pass(unsigned section, const sink* output,
                                    Describe describe) noexcept {
     if (section != measuring && starts_[section] == starts_[section + 1]) return true;
-    copy_bytes(positions_, starts_, sizeof positions_);
+    for (unsigned index = 0; index != Sections; ++index) {
+      positions_[index] = starts_[index];
+      keep_order();  // or the loop becomes a call to memcpy
+    }
     active_ = section;
     output_ = output;
     if (section == 0) checksum_ = checksum_seed;
