@@ -12,6 +12,7 @@
 #include "detail/recording/flight_recorder.hpp"
 #include "detail/recording/open_spans.hpp"
 #include "detail/recording/run_writer.hpp"
+#include "detail/recording/shaped_writer.hpp"
 #include "detail/recording/system_writer.hpp"
 #include "detail/recording/value_writer.hpp"
 #include "names.hpp"
@@ -217,7 +218,13 @@ class FLATRING_DETAIL_SWITCHED tracer : public task_calls<Config> {
   FLATRING_DETAIL_INLINE status
   log_tensor(const origin& from, const detail::shaped_tensor<Rank, Strided>& shaped) noexcept {
     static_assert(Rank <= Config::max_tensor_rank, "flatring: raise max_tensor_rank");
-    return log_tensor(from, shaped.view());
+    require<kinds::tensors>();
+    if constexpr (Strided) {
+      return log_tensor(from, shaped.view());
+    } else {
+      return detail::record_shaped_tensor(
+          recorder_, detail::source_of(recorder_, from, detail::value_type::tensor), shaped);
+    }
   }
 
   // list[index] converts to a tensor_view, for each index below `length`.

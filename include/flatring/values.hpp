@@ -10,7 +10,10 @@ namespace flatring {
 
 namespace detail {
 struct scalar_access;
-}
+
+// Whichever of int and long is not int32_t. Toolchains for Arm and RISC-V make that a long.
+using other_int32 = choose<is_same<int32_t, int>, long, int>::type;
+}  // namespace detail
 
 // Bytes that are copied during the call.
 struct bytes_view {
@@ -86,6 +89,18 @@ struct tensor_view {
         rank(dimensions),
         type(element_type) {}
 
+  // The same from the other integer type of 32 bits. Only detail::size_at() and stride_at() read
+  // through the pointers, and they may alias.
+  template <class Int>
+  tensor_view(const void* elements, dtype element_type, size_t dimensions, const Int* size_of_each,
+              const detail::other_int32* stride_of_each = nullptr) noexcept
+      : tensor_view(elements, element_type, dimensions,
+                    reinterpret_cast<const int32_t*>(size_of_each),
+                    reinterpret_cast<const int32_t*>(stride_of_each)) {
+    static_assert(detail::is_same<Int, detail::other_int32> && sizeof(Int) == 4,
+                  "flatring: give a tensor's sizes as signed integers of 32 bits");
+  }
+
   const void* data;
   const int32_t* sizes;
   const int32_t* strides;  // in elements; null is row-major
@@ -123,11 +138,11 @@ constexpr dtype dtype_of(const double*) noexcept { return dtype::float64; }
 template <size_t Rank, bool Strided = false>
 class shaped_tensor {
  public:
-  FLATRING_DETAIL_INLINE shaped_tensor(const tensor_view& view, const int32_t* sizes,
+  FLATRING_DETAIL_INLINE shaped_tensor(const tensor_view& view, const int32_t* lengths,
                                        const int32_t* strides = nullptr) noexcept
       : view_(view) {
     for (size_t axis = 0; axis != Rank; ++axis) {
-      shape_[axis] = sizes[axis];
+      shape_[axis] = lengths[axis];
       if constexpr (Strided) shape_[Rank + axis] = strides[axis];
     }
   }
@@ -147,6 +162,10 @@ class shaped_tensor {
     result.view_.zero_point = zero_point;
     return result;
   }
+
+  // All but the shape, and the shape.
+  FLATRING_DETAIL_INLINE const tensor_view& elements() const noexcept { return view_; }
+  FLATRING_DETAIL_INLINE const int32_t* sizes() const noexcept { return shape_; }
 
   // The view points into this object, so a temporary does not convert to one.
   FLATRING_DETAIL_INLINE const tensor_view& view() const noexcept {

@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: MIT
-"""What a digest costs on the device, and what the exports of a million spans cost on the host."""
+"""What the exports of a million spans cost on the host."""
 
 from __future__ import annotations
 
-import firmware
 from firmware import Context, expect
 from host_programs import cost, record
 
@@ -11,10 +10,7 @@ SPANS = 1_000_000
 
 
 def measure(context: Context) -> dict[str, float]:
-    figures = firmware.run(context, firmware.build(context, "digest", ["digest.cpp"]))
-    for key in figures:
-        expect("digest" in context.events(key)[-1]["tensors"][0], f"a digest in {key}")
-
+    figures: dict[str, float] = {}
     capture = record(context, "spans", SPANS)
     for name in ("html", "perfetto", "csv"):
         output = context.work / name

@@ -21,8 +21,6 @@ def check_images(context: Context, keys: list[str]) -> None:
         last = events[-1]
         ids = (last.get("instruction"), last.get("delegate_id"), last.get("size"))
         expect(CALLS - 1 in ids or key.startswith("interrupt"), f"the last id in {key}")
-    data = context.events("tensor_1k_insns")[-1]["tensors"][0]["data"]
-    expect(data == bytes(index * 7 % 256 for index in range(1024)).hex(), "the tensor's bytes")
 
 
 def generate_barectf(context: Context) -> None:

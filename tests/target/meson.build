@@ -14,7 +14,7 @@ strict_warnings = import('fs').read('strict_warnings.txt').split()
 levels = {'': [], '_for_size': ['optimization=s']}
 
 # One suite for every board: under doctest on the host, and under harness.cpp on a target.
-suite_sources = ['suite/events.cpp', 'suite/rings.cpp']
+suite_sources = ['suite/events.cpp', 'suite/rings.cpp', 'suite/tuned_paths.cpp']
 if meson.is_cross_build()
   foreach suffix, level : levels
     executable('device_suite' + suffix, suite_sources, 'suite/harness.cpp',

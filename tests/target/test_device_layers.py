@@ -68,7 +68,7 @@ def test_a_header_includes_only_its_own_part_and_earlier_layers():
 
 def test_the_core_includes_only_what_every_bare_toolchain_has():
     for header in HEADERS:
-        if "executorch" in header.relative_to(LIBRARY).as_posix() or header.name == "host.hpp":
+        if re.search(r"executorch|tflite_micro|/host\.hpp", header.relative_to(LIBRARY).as_posix()):
             continue
         allowed = {"stddef.h", "stdint.h", "limits.h"}
         if header.name == "c.h":

@@ -51,9 +51,10 @@ int main() { std::printf("on:"), on(), std::printf(", off:"), off(), std::puts("
 """
 
 
-def needs_executorch(header):
-    """The interop tests compile these."""
-    return "executorch" in str(header.relative_to(LIBRARY))
+def needs_a_runtime(header):
+    """The adapters' own tests compile these."""
+    path = str(header.relative_to(LIBRARY))
+    return "executorch" in path or "tflite_micro" in path
 
 
 @pytest.mark.parametrize(("name", "enabled"), [*((name, 1) for name in COMPILERS), ("hexagon", 0)])
@@ -63,7 +64,7 @@ def test_each_header_compiles_alone(require, tmp_path, name, enabled):
     for index, header in enumerate(HEADERS):
         hosted_only = header.name == "host.hpp" and name not in ("gcc", "clang")
         needs_a_tracer = header.name == "c_functions.hpp"  # test_c_api.py compiles it
-        if not (needs_executorch(header) or hosted_only or needs_a_tracer):
+        if not (needs_a_runtime(header) or hosted_only or needs_a_tracer):
             sources.append(tmp_path / f"{index}_{header.stem}.cpp")
             sources[-1].write_text(f'#include "{header}"\n' * 2)
     assert len(sources) > 5

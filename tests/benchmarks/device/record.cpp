@@ -5,9 +5,7 @@
 
 namespace {
 
-struct config : bench::config {
-  static constexpr size_t tensor_bytes = 8192;
-};
+struct config : bench::config {};
 
 struct open_config : bench::config {
   static constexpr size_t max_open_spans = 8;
@@ -22,7 +20,6 @@ flatring::tracer<open_config> open_trace;
 flatring::allocator arena;
 alignas(4) char long_name[] = "_native_call_quantized_conv2d.out";  // 32 letters after the first
 alignas(4) char aligned_name[] = "native_call_quantized_conv2d.out";
-alignas(4) int8_t activations[1024];
 
 __attribute__((noipa)) void traced_function(int32_t id) { FLATRING_SPAN(trace, "conv2d", id); }
 __attribute__((noipa)) void traced_handler(int32_t /*id*/) {
@@ -40,9 +37,6 @@ void measure(const char* key, Work... work) {
 }
 
 int main() {
-  for (size_t index = 0; index != sizeof activations; ++index)
-    activations[index] = static_cast<int8_t>(index * 7);
-
   measure("span_insns", [](int32_t id) { FLATRING_SPAN(trace, "conv2d", id); });
   measure(
       "span_in_function_insns", [](int32_t id) { traced_function(id); },
@@ -50,9 +44,6 @@ int main() {
   measure("delegate_span_insns", [](int32_t id) { FLATRING_DELEGATE_SPAN(trace, id, 3); });
   measure("allocation_insns",
           [](int32_t size) { trace.log_allocation(arena, static_cast<size_t>(size)); });
-  measure("tensor_1k_insns", [](int32_t id) {
-    trace.log_tensor(id, flatring::tensor(activations, {1, 4, 4, 64}));
-  });
   measure("copied_name_span_insns",
           [](int32_t id) { trace.end_span(trace.begin_span("conv2d", id)); });
   measure("long_name_span_insns",

@@ -7,6 +7,14 @@
 
 namespace flatring::detail {
 
+// A view's numbers may be ints where int32_t is long, so they are read as raw words.
+FLATRING_DETAIL_INLINE int32_t size_at(const tensor_view& view, size_t axis) noexcept {
+  return static_cast<int32_t>(load_word(view.sizes, 4 * axis));
+}
+FLATRING_DETAIL_INLINE int32_t stride_at(const tensor_view& view, size_t axis) noexcept {
+  return static_cast<int32_t>(load_word(view.strides, 4 * axis));
+}
+
 // False where the product exceeds 31 bits. Uses no division and no 64-bit product, for which
 // small cores call helpers.
 FLATRING_DETAIL_INLINE bool multiply(uint32_t& product, uint32_t factor) noexcept {
@@ -25,10 +33,10 @@ FLATRING_DETAIL_INLINE bool multiply(uint32_t& product, uint32_t factor) noexcep
 inline bool is_dense(const tensor_view& view, uint32_t count) noexcept {
   for (uint32_t step = 1; step < count;) {
     size_t axis = 0;
-    while (view.sizes[axis] == 1 || static_cast<uint32_t>(view.strides[axis]) != step) {
+    while (size_at(view, axis) == 1 || static_cast<uint32_t>(stride_at(view, axis)) != step) {
       if (++axis == view.rank) return false;
     }
-    step *= static_cast<uint32_t>(view.sizes[axis]);
+    step *= static_cast<uint32_t>(size_at(view, axis));
   }
   return true;
 }
@@ -45,11 +53,11 @@ FLATRING_DETAIL_OUTLINE void gather(uint8_t* to, const tensor_view& view,
         element_size);
     for (size_t axis = view.rank;; index[axis] = 0) {
       if (axis-- == 0) return;
-      if (++index[axis] != view.sizes[axis]) {
-        element += view.strides[axis];
+      if (++index[axis] != size_at(view, axis)) {
+        element += stride_at(view, axis);
         break;
       }
-      element -= static_cast<ptrdiff_t>(view.strides[axis]) * (view.sizes[axis] - 1);
+      element -= static_cast<ptrdiff_t>(stride_at(view, axis)) * (size_at(view, axis) - 1);
     }
   }
 }

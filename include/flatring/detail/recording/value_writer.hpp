@@ -4,8 +4,9 @@
 // tensor ring, where they are copied with interrupts on.
 #pragma once
 
+#include "digest.hpp"
 #include "span_writer.hpp"
-#include "tensor_shape.hpp"
+#include "tensor_store.hpp"
 
 namespace flatring::detail {
 
@@ -28,12 +29,16 @@ FLATRING_DETAIL_INLINE value_source source_of(Recorder& recorder, const origin& 
   return {{extra, from.instruction, identity_of(recorder, from.delegate), 0}, problem};
 }
 
+FLATRING_DETAIL_INLINE constexpr uint32_t value_head(uint32_t extra, size_t bytes) noexcept {
+  return make_head(record_kind::value, head_event | head_stamped, bytes, extra);
+}
+
 // `record` begins with a value_source's record and holds `bytes`, padded to a slot.
 template <class Recorder>
 FLATRING_DETAIL_INLINE status append_value(Recorder& recorder, value_record& record,
                                            size_t bytes) noexcept {
   const bool named = (record.head & value_named_delegate) != 0;
-  record.head = make_head(record_kind::value, head_event | head_stamped, bytes, record.head);
+  record.head = value_head(record.head, bytes);
   return with_name(recorder.append(&record), named ? record.delegate : no_name);
 }
 
@@ -49,58 +54,6 @@ FLATRING_DETAIL_OUTLINE status record_scalar(Recorder& recorder, const value_sou
   return append_value(recorder, record.value, sizeof record);
 }
 
-// Puts a tensor's elements in the tensor ring. The ExecuTorch adapter has another store with the
-// same two members.
-template <class Recorder>
-class ring_store {
- public:
-  explicit ring_store(Recorder& recorder) noexcept : recorder_(recorder) {}
-
-  // Sets the descriptor's position and its flag, or says why not. `bytes` is not 0.
-  FLATRING_DETAIL_INLINE status store(const tensor_view& view, uint32_t element_size, bool dense,
-                                      tensor_descriptor& descriptor) noexcept {
-    using sizes = typename Recorder::sizes;
-    if constexpr (sizes::tensor_bytes == 0) {
-      return status::no_tensor_memory;
-    } else {
-      tracer_state* const state = recorder_.state();
-      {
-        const typename Recorder::scoped_lock lock;
-        if (!recorder_.recording()) return status::ok;  // the record is refused and counted
-        const bool may_evict = sizes::overwrites && state->events.pins == 0 &&
-                               !(Recorder::config::triggers && state->triggered);
-        if (!state->tensors.reserve(sizes::tensor_bytes, round_up(descriptor.bytes, 4), may_evict,
-                                    descriptor.position)) {
-          return status::tensor_ring_full;
-        }
-        recorder_.publish_header();
-      }
-      ++reserved_;
-      descriptor.flags |= tensor_descriptor::stored;
-      auto* const block = at_offset<uint8_t>(state, sizes::tensors_at + descriptor.position.offset);
-      if (dense) {
-        copy_bytes(block, view.data, descriptor.bytes);
-      } else {
-        gather<Recorder::config::max_tensor_rank>(block, view, element_size);
-      }
-      Recorder::port::publish(block, descriptor.bytes);
-      return status::ok;
-    }
-  }
-
-  // Called once the record that points to the stored elements is in the ring, or was refused.
-  FLATRING_DETAIL_INLINE void finish() noexcept {
-    if (reserved_ == 0) return;
-    const typename Recorder::scoped_lock lock;
-    recorder_.state()->tensors.finish(reserved_);
-    reserved_ = 0;
-  }
-
- private:
-  Recorder& recorder_;
-  uint32_t reserved_ = 0;
-};
-
 // A tensor's size, worked out before anything is recorded.
 struct tensor_size {
   uint32_t element;
@@ -111,8 +64,9 @@ struct tensor_size {
   FLATRING_DETAIL_INLINE bool measure(const tensor_view& view, size_t max_rank) noexcept {
     if (view.rank > max_rank || (view.sizes == nullptr && view.rank != 0)) return false;
     count = 1;
-    for (const int32_t* size = view.sizes; size != view.sizes + view.rank; ++size) {
-      if (*size < 0 || !multiply(count, static_cast<uint32_t>(*size))) return false;
+    for (size_t axis = 0; axis != view.rank; ++axis) {
+      const int32_t size = size_at(view, axis);
+      if (size < 0 || !multiply(count, static_cast<uint32_t>(size))) return false;
     }
     element = element_bytes(view.type);
     if (element == 0) element = view.element_bytes;
@@ -128,6 +82,21 @@ FLATRING_DETAIL_INLINE uint32_t* put_words(uint32_t* next, const void* words,
     store_word_once(next++, 0, load_word(from++));
   }
   return next;
+}
+
+// Writes the digest of `count` elements at `next`, and returns its end.
+__attribute__((noinline)) inline uint32_t* put_digest(tensor_descriptor& descriptor, uint32_t* next,
+                                                      const void* data, uint32_t count) noexcept {
+  descriptor.flags |= tensor_descriptor::digested;
+  const tensor_digest digest = tuned_digest_of(descriptor.type, data, count);
+  return put_words(next, &digest, sizeof digest / 4);
+}
+
+// Zeroes the three words from `end`, which covers the rest of its slot.
+FLATRING_DETAIL_INLINE void pad_slot(uint32_t* end) noexcept {
+  store_word(end, 0, 0);
+  store_word(end, 4, 0);
+  store_word(end, 8, 0);
 }
 
 // Writes a descriptor at `start`, and stores the elements. Returns the descriptor's end.
@@ -154,9 +123,7 @@ FLATRING_DETAIL_INLINE uint32_t* add_tensor(Recorder& recorder, uint32_t* start,
     kept = recorder.refuse(stored);
     if constexpr (Recorder::config::tensor_digests) {
       if (dense && element_bytes(view.type) != 0) {
-        descriptor.flags |= tensor_descriptor::digested;
-        const tensor_digest digest = digest_of(view.type, view.data, size.count);
-        next = put_words(next, &digest, sizeof digest / 4);
+        next = put_digest(descriptor, next, view.data, size.count);
       }
     }
   }
@@ -173,10 +140,7 @@ struct tensor_record {
   template <class Recorder, class Store>
   FLATRING_DETAIL_INLINE status append(Recorder& recorder, uint32_t* end, Store& store,
                                        status kept) noexcept {
-    // Pads the last slot.
-    store_word(end, 0, 0);
-    store_word(end, 4, 0);
-    store_word(end, 8, 0);
+    pad_slot(end);
     const status stored =
         append_value(recorder, value, sizeof value + 4 * static_cast<size_t>(end - descriptors));
     store.finish();

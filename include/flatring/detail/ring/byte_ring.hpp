@@ -38,23 +38,24 @@ struct byte_ring {
 
   // Finds room for `bytes`, a multiple of four. Never evicts a block that is being filled.
   // On success the caller fills the block, then calls finish().
-  bool reserve(uint32_t capacity, uint32_t bytes, bool may_evict, ring_position& block) noexcept {
-    if (bytes > capacity) return false;
-    const ring_position before = head;
-    const bool wraps = bytes > capacity - before.offset;
-    const ring_position start = {wraps ? 0 : before.offset, before.lap + (wraps ? 1 : 0)};
-    // The block takes the place of all that lies before this.
-    ring_position new_tail = {start.offset + bytes, start.lap - 1};
-    if (!tail.is_before(before)) {
-      new_tail = start;
-    } else if (!tail.is_before(new_tail)) {
-      new_tail = tail;
-    } else if (!may_evict || (filling != 0 && filling_from.is_before(new_tail))) {
-      return false;
+  FLATRING_DETAIL_INLINE bool reserve(uint32_t capacity, uint32_t bytes, bool may_evict,
+                                      ring_position& block) noexcept {
+    ring_position start = head;
+    const bool wraps = bytes > capacity - start.offset;
+    if (wraps) {
+      if (bytes > capacity) return false;
+      const bool is_empty = !tail.is_before(start);
+      start = {0, start.lap + 1};
+      if (is_empty) release_until(start);
     }
-    release_until(new_tail);
-    if (wraps) lap_end = before.offset;
-    head = {start.offset + bytes, start.lap};
+    // The block takes the place of all that lies before this.
+    const ring_position replaced = {start.offset + bytes, start.lap - 1};
+    if (tail.is_before(replaced)) {
+      if (!may_evict || (filling != 0 && filling_from.is_before(replaced))) return false;
+      release_until(replaced);
+    }
+    if (wraps) lap_end = head.offset;
+    head = {replaced.offset, start.lap};
     if (filling++ == 0) filling_from = start;
     block = start;
     return true;
