@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: MIT
+//
+// Records what belongs to a whole inference of one model: its run, its span and its arena.
+//
+// Context: the task that invokes the model.
+#pragma once
+
+#include "../../../macros.hpp"
+#include "arena.hpp"
+
+namespace flatring::detail::tflm {
+
+template <class Config>
+class model_recorder {
+ public:
+  // `arena` may be null.
+  model_recorder(tracer<Config>& trace, const char* name, const watched_arena* arena) noexcept
+      : trace_(trace),
+        arena_(arena),
+        text_(name != nullptr ? name : "model"),
+        length_(bounded_length(text_, Config::max_name_length)) {}
+
+  FLATRING_DETAIL_INLINE tracer<Config>& trace() const noexcept { return trace_; }
+
+  // Copies the model's names into the tracer.
+  void store_names() noexcept {
+    name_ = name_access::ref(trace_.intern(text_));
+    arena_recorded_ = false;
+    if (arena_ == nullptr) return;
+    constexpr char suffix[] = " arena";
+    char text[Config::max_name_length + sizeof suffix];
+    copy_bytes(text, text_, length_);
+    copy_bytes(text + length_, suffix, sizeof suffix);
+    arena_name_ = name_access::ref(trace_.intern(text));
+  }
+
+  // False where the tracer was attached since store_names(), which makes stored names void.
+  bool names_are_stored() const noexcept {
+    const tracer_state* const state = tracer_access::recorder(trace_).state();
+    if (state == nullptr) return true;  // there is nowhere to store them
+    if (name_ >= state->catalog_used || state->catalog_used - name_ < length_ + 4) return false;
+    return entry_holds(*at_offset<entry_head>(state, layout<Config>::catalog_at + name_ - 1), text_,
+                       length_);
+  }
+
+  void begin_inference() noexcept {
+    trace_.set_chain(0);
+    trace_.begin_run(name_access::stored(name_));
+    arena_is_due_ = arena_ != nullptr && (!arena_recorded_ || half_of_ring_is_new());
+    if (arena_is_due_) pool_ = trace_.add_allocator(name_access::stored(arena_name_));
+    inference_ = trace_.begin_span(name_access::stored(name_));
+  }
+
+  void end_inference() noexcept {
+    trace_.end_span(inference_);
+    if (arena_is_due_) record_arena(arena_->use());
+  }
+
+ private:
+  // The arena is recorded again at such times, so that a ring that overwrites always has it.
+  bool half_of_ring_is_new() const noexcept {
+    const tracer_state* const state = tracer_access::recorder(trace_).state();
+    if (state == nullptr) return false;
+    const uint32_t pages = static_cast<uint16_t>(state->next.sequence - arena_page_);
+    return 2 * pages * layout<Config>::page_bytes >= state->events.bytes;
+  }
+
+  // The allocations add up to the size that is needed, which the host shows as the peak.
+  void record_arena(const arena_use& use) noexcept {
+    trace_.log_allocation(pool_, use.planned);
+    trace_.log_allocation(pool_, use.persistent);
+    const size_t held = use.planned + use.persistent;
+    if (use.needed > held) trace_.log_allocation(pool_, use.needed - held);
+    record_size(FLATRING_NAME("arena capacity"), use.capacity);
+    record_size(FLATRING_NAME("arena planned"), use.planned);
+    record_size(FLATRING_NAME("arena persistent"), use.persistent);
+    const auto& recorder = tracer_access::recorder(trace_);
+    arena_recorded_ = recorder.recording();
+    if (arena_recorded_) arena_page_ = recorder.state()->next.sequence;
+  }
+
+  FLATRING_DETAIL_OUTLINE void record_size(event_name counter, size_t bytes) noexcept {
+    trace_.log_counter(counter, bytes, current_time, name_access::stored(name_));
+  }
+
+  tracer<Config>& trace_;
+  const watched_arena* arena_;
+  const char* text_;
+  uint32_t length_;  // of the text as the catalog keeps it
+  name_ref name_ = refused_name;
+  name_ref arena_name_ = refused_name;
+  allocator pool_;
+  typename tracer<Config>::span inference_{};
+  uint16_t arena_page_ = 0;
+  bool arena_recorded_ = false;
+  bool arena_is_due_ = false;
+};
+
+}  // namespace flatring::detail::tflm
