@@ -74,3 +74,12 @@ def test_a_loss_fails_unless_it_lies_outside_the_chosen_runs(flatring, script):
 def test_a_bad_limit_or_seconds_without_a_clock_rate_are_refused(flatring, script, limit):
     capture = script().span("a", 5).save()
     assert "--limit" in flatring("check", capture, "--limit", limit, code=2).stderr
+
+
+def test_a_clock_that_stopped_meets_no_budget(flatring, script):
+    core = script()
+    for run in range(10):
+        core.run()
+        for layer in range(4):
+            core.span("step", 500 if run < 4 else 0, layer)
+    assert results(flatring, core.save(), "step.max=600ticks", code=1) == ["uncertain"]

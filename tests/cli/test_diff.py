@@ -234,3 +234,25 @@ def test_so_many_more_calls_that_no_run_is_whole_fail(flatring, script):
     assert report["new_runs"] == 0
     assert report["culprits"][0]["at_least"]
     assert flatring.json("diff", calls(250), calls(250))["outcome"] == "inconclusive"
+
+
+def test_a_wait_between_begin_run_and_the_first_span_counts(flatring, script):
+    def waiting(ticks, idle):
+        core = script()
+        for _ in range(6):
+            core.run().wait(ticks).span("conv", 700).wait(idle)
+        return core.save()
+
+    assert kinds(gate(flatring, waiting(10, 50), waiting(400, 50), "failed")) == ["run"]
+    gate(flatring, waiting(10, 50), waiting(10, 9000), "passed")
+
+
+def test_runs_in_which_the_clock_stood_still_hide_no_slowdown(flatring, script):
+    new = model(script, slow=lambda run, _: 1.4, runs=7)
+    stopped = script()
+    for run in range(12):
+        stopped.run()
+        for layer, (name, ticks) in enumerate(LAYERS):
+            stopped.span(name, round(ticks * 1.4) if run < 7 else 0, layer)
+    for capture in new, stopped.save():
+        assert "total" in kinds(gate(flatring, model(script), capture, "failed"))

@@ -191,3 +191,23 @@ def test_a_damaged_model_never_crashes_the_command(flatring, files):
         command = [flatring.path, "events", trace, option, model]
         codes.add(subprocess.run(command, capture_output=True, timeout=60, check=False).returncode)
     assert codes == {0, 2}
+
+
+@pytest.mark.parametrize(
+    ("operator", "tensors", "transposed", "macs"),
+    [
+        ("convolution", [[1, 6, 9, 9], [4, 3, 3, 3], [1, 4, 7, 7]], False, 196 * 27),
+        ("convolution", [[1, 4, 3, 3], [4, 4, 2, 2], [1, 4, 6, 6]], True, 36 * 16),
+        ("bmm", [[2, 3, 5], [2, 5, 7], [2, 3, 7]], False, 42 * 5),
+        ("maximum", [[3], [3], [3]], False, 0),
+    ],
+)
+def test_a_kernel_has_its_macs_and_a_delegate_has_none(
+    flatring, files, operator, tensors, transposed, macs
+):
+    program = method(operator=f"aten::{operator}", tensors=[*tensors, [1], [1]])
+    program["values"].append({"content_type": "Flag", "content": {"value": transposed}})
+    program["chains"][0]["instructions"][1] = action("Kernel", target=0, arguments=[0, 1, 6, 2, 2])
+    trace, _, model = files([inference(f"{operator}.out")], [program])
+    rows = flatring.json("summary", trace, "--model", model)["instructions"]
+    assert {row["instruction"]: row.get("macs") for row in rows} == {0: None, 1: macs, 4: None}

@@ -178,7 +178,15 @@ def test_peak_and_unfreed_memory_follow_time_and_not_the_order_of_logging(flatri
     core.do("free", 0xA0, 20, name="heap").do("allocate_at", 50, 0xC0, 40, name="heap")
     core.do("free", 0xDEAD, NOW, name="heap")
     assert flatring.json("summary", core.save())["memory"] == [
-        {"name": "heap", "allocations": 3, "frees": 2, "bytes": 180, "peak": 100, "unfreed": 80}
+        {
+            "name": "heap",
+            "allocations": 3,
+            "frees": 2,
+            "bytes": 180,
+            "peak": 100,
+            "unfreed": 80,
+            "extent": 100,
+        }
     ]
 
 

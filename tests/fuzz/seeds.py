@@ -17,6 +17,7 @@ import numpy
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests" / "cli"))
 
+import model_files  # noqa: E402
 import text_forms  # noqa: E402
 
 FIRMWARE = """
@@ -95,6 +96,14 @@ def stream_seeds(folder: Path, build: Path, images: Path) -> None:
         (folder / name).write_bytes(output[:8192])
 
 
+def model_seeds(tflite: Path, etrecord: Path) -> None:
+    inputs = [[1, 4, 4, 2], [2, 3, 3, 2], [2, 2], None]
+    operators = [(name, inputs, [1, 4, 4, 2]) for name in [*model_files.CODES, "blob"]]
+    flatc(tflite, "tflite", model_files.tflite(operators, [operators[0], ("ADD", [0, 0], [2])]))
+    model_files.save_etrecord(etrecord / "zipped")
+    (etrecord / "members").write_text("\0".join(map(json.dumps, model_files.ETRECORD.values())))
+
+
 def side_file_seeds(folder: Path) -> None:
     flatc(folder, "pte", {"methods": [METHOD, METHOD]})
     numpy.save(folder / "fortran.npy", numpy.asfortranarray(numpy.ones((2, 3), ">f4")))
@@ -136,6 +145,7 @@ def main(build: Path, seeds: Path) -> None:
     etdump_seeds(folder("etdump"), build, seeds / "image")
     stream_seeds(folder("stream"), build, seeds / "image")
     side_file_seeds(folder("side_files"))
+    model_seeds(folder("tflite"), folder("etrecord"))
     database_seeds(folder("database"))
 
 

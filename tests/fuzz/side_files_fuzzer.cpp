@@ -4,8 +4,8 @@
 #include "formats/elf/elf.hpp"
 #include "formats/npy/read_folder.hpp"
 #include "harness.hpp"
-#include "runtimes/executorch/pte.hpp"
 #include "runtimes/executorch/pte_program.hpp"
+#include "runtimes/models.hpp"
 
 namespace flatring::host {
 namespace {
@@ -42,7 +42,7 @@ void fuzz_pte(byte_view input) {
     span.instruction = index;
     span.chain = 0;
   }
-  label_from_pte(source, input);
+  label_traces({&source, 1}, {open_pte("model", input)});
 }
 
 }  // namespace

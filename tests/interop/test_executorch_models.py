@@ -3,6 +3,7 @@
 
 import functools
 import json
+import re
 import subprocess
 
 import executorch_wheel as wheel
@@ -190,3 +191,37 @@ def test_pte_labels_a_ring_that_has_wrapped(flatring, run_model, models):
         "aten::max_pool2d_with_indices.out",
         [[1, 4, 6, 6], [1, 4, 3, 3], [1, 4, 3, 3]],
     )
+
+
+def inspectors_origins(row):
+    """For each of its nodes: the innermost module, and the line in models.py or else the last."""
+    origins = []
+    for node, stack in row.module_hierarchy.items():
+        frames = re.findall(r'File "(.*)", line (\d+)', row.stack_traces[node])
+        own = [frame for frame in frames if "site-packages" not in frame[0]]
+        origins.append((list(stack.values())[-1][0], ":".join((own or frames)[-1])))
+    return origins
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_modules_and_source_lines_are_those_of_the_inspector(flatring, run_model, models, model):
+    dump, record = run_model(model) / "flatring.etdp", models / f"{model}.etrecord"
+    expected = {
+        row._instruction_id: inspectors_origins(row)
+        for row in inspector.rows(inspector.inspect(dump, etrecord=str(record)))
+        if row.module_hierarchy
+    }
+    rows = flatring.json("summary", dump, "--etrecord", record)["instructions"]
+    assert expected == {
+        row["instruction"]: [(origin["module"], origin["source_line"]) for origin in row["origins"]]
+        for row in rows
+        if "origins" in row
+    }
+    assert expected or model == "loop"  # neither names what lies inside a loop
+
+
+@pytest.mark.parametrize("traced", MODELS)
+def test_the_etrecord_of_another_model_is_refused(flatring, run_model, models, traced):
+    for other in set(MODELS) - {traced}:
+        arguments = run_model(traced) / "flatring.etdp", "--etrecord", models / f"{other}.etrecord"
+        assert "does not match" in flatring("summary", *arguments, code=2).stderr

@@ -25,8 +25,9 @@ folder_options = host_options + ['unity=on', 'unity_size=100']
 # The meson.build of each folder sets `sources`, and `libraries` if it needs more than the above.
 folder_libraries = []
 foreach folder : [
-  'support', 'platform', 'model', 'time', 'runtimes', 'runtimes/executorch',
-  'reports/check', 'reports/compare', 'reports/diff', 'reports/events', 'reports/explain', 'reports/part',
+  'support', 'platform', 'model', 'time', 'runtimes', 'runtimes/executorch', 'runtimes/tflite',
+  'reports/check', 'reports/compare', 'reports/diff', 'reports/events', 'reports/explain',
+  'reports/layers', 'reports/part',
   'reports/summary',
   'formats', 'formats/csv', 'formats/elf', 'formats/etdump', 'formats/html', 'formats/native',
   'formats/npy', 'formats/perfetto', 'formats/rocpd', 'formats/text',

@@ -20,7 +20,10 @@ struct capture_options : load_options {
         parameters.end(),
         {
             {"--elf", &elf, "The firmware's ELF file, for the names that a RAM image lacks"},
-            {"--pte", &pte, "The ExecuTorch model, to label instructions with their operators"},
+            {"--model", &models,
+             "A .tflite or .pte, for each layer's operator, shapes and MACs; one for each model"},
+            {"--pte", &pte, "The same, for one ExecuTorch model"},
+            {"--etrecord", &etrecords, "An ETRecord, for PyTorch's module names and source lines"},
             {"--tensors", &tensors, "An ETDump's debug buffer; by default the .bin beside it"},
             {"--pick", &pick, "Which traces of a file that holds several: 2, 1,3 or all"},
             {"--no-join", &no_join, "Read each dump, image and stream as a trace of its own"},

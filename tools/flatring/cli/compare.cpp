@@ -2,6 +2,7 @@
 
 #include "cli/capture_options.hpp"
 #include "reports/compare/comparison.hpp"
+#include "reports/compare/modules.hpp"
 #include "support/error.hpp"
 
 namespace flatring::host {
@@ -34,6 +35,7 @@ class compare_call {
     const loaded_tensors recorded = load_tensors(candidate_.path, options_, "--pick", console);
     reference_.tensors = known.tensors;
     candidate_.tensors = recorded.tensors;
+    place_by_module(reference_.tensors, known.folder.stems, recorded.traces);
     comparison result = compare_sides(reference_, candidate_, limits_);
     for (const npy_folder* folder : {&recorded.folder, &known.folder}) {
       result.warnings.insert(result.warnings.begin(), folder->warnings.begin(),

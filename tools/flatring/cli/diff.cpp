@@ -31,7 +31,8 @@ class diff_call {
         {"--json", &json_, "Print one JSON object"},
         {"--top", &top_, text_page::rows_help},
         {"--base-elf", &base_elf_, "The ELF file of BASE, where it is not that of --elf"},
-        {"--base-pte", &base_pte_, "The model of BASE, where it is not that of --pte"},
+        {"--base-model", &base_models_, "The model of BASE, where it is not that of --model"},
+        {"--base-pte", &base_pte_, "The same, for one ExecuTorch model"},
     };
     options_.declare(parameters);
   }
@@ -45,7 +46,11 @@ class diff_call {
     }
     load_options base_options = options_;
     if (!base_elf_.empty()) base_options.elf = base_elf_;
-    if (!base_pte_.empty()) base_options.pte = base_pte_;
+    if (!base_pte_.empty() || !base_models_.empty()) {
+      base_options.pte = base_pte_;
+      base_options.models = base_models_;
+      base_options.etrecords.clear();
+    }
     const std::vector<trace> base = load_captures({base_}, base_options, console);
     const std::vector<trace> changed = load_captures({changed_}, options_, console);
     const timeline base_axis(base);
@@ -83,6 +88,7 @@ class diff_call {
   std::optional<uint64_t> top_;
   std::string base_elf_;
   std::string base_pte_;
+  std::vector<std::string> base_models_;
   capture_options options_;
 };
 

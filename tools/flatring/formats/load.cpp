@@ -12,7 +12,7 @@
 #include "formats/registry.hpp"
 #include "model/health.hpp"
 #include "platform/files.hpp"
-#include "runtimes/executorch/pte.hpp"
+#include "runtimes/models.hpp"
 #include "support/error.hpp"
 #include "time/examination.hpp"
 
@@ -43,7 +43,9 @@ class loader {
       throw error("a clock rate cannot be 0; give the ticks in one second");
     }
     open_option(tensors_, options.tensors);
-    open_option(model_, options.pte);
+    if (!options.pte.empty()) add_model(options.pte, open_pte);
+    for (const std::string& path : options.models) add_model(path, open_model);
+    for (const std::string& path : options.etrecords) add_model(path, open_etrecord);
     open_option(elf_, options.elf);
     if (elf_) about_file(options.elf, [&] { firmware_ = literals_of(elf_->bytes()); });
   }
@@ -64,7 +66,7 @@ class loader {
       if (firmware_) name_faults(target, *firmware_);
     }
     raise_doubts(traces_);
-    if (model_) about_file(options_.pte, [&] { label_instructions(); });
+    label_traces(traces_, models_);
     return std::move(traces_);
   }
 
@@ -94,12 +96,14 @@ class loader {
     }
   }
 
-  // A DSP's capture beside the CPU's has no instructions. Where none has any, the reader refuses.
-  void label_instructions() {
-    const bool any = std::ranges::any_of(traces_, has_runtime_instructions);
-    for (trace& target : traces_) {
-      if (!any || has_runtime_instructions(target)) label_from_pte(target, model_->bytes());
-    }
+  // From FILE, or from NAME=FILE for only the runs of that name.
+  void add_model(const std::string& option, model_file (*open)(const std::string&, byte_view)) {
+    std::error_code absent;
+    const size_t equals = std::filesystem::exists(option, absent) ? option.npos : option.find('=');
+    const std::string path = option.substr(equals + 1);
+    about_file(path,
+               [&] { models_.push_back(open(path, model_bytes_.emplace_back(path).bytes())); });
+    if (equals != option.npos) models_.back().run_name = option.substr(0, equals);
   }
 
   static void set_clock(trace& target, uint64_t hz) {
@@ -118,7 +122,8 @@ class loader {
   const load_options& options_;
   observer& watcher_;
   std::optional<input_file> tensors_;
-  std::optional<input_file> model_;
+  std::deque<input_file> model_bytes_;
+  std::vector<model_file> models_;
   std::optional<input_file> elf_;
   std::optional<literal_source> firmware_;
   std::deque<std::optional<input_file>> files_;

@@ -18,6 +18,8 @@ namespace flatring::host {
 struct load_options {
   std::string elf;
   std::string pte;
+  std::vector<std::string> models;  // each FILE, or NAME=FILE for the runs of that name
+  std::vector<std::string> etrecords;
   std::string tensors;
   std::string pick;
   bool no_join = false;

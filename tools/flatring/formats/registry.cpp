@@ -25,6 +25,7 @@ constexpr file_format formats[] = {
     {"text", "", may_hold_text, search_text, nullptr},
     {"perfetto", ".pftrace", nullptr, nullptr, export_timeline<write_perfetto>},
     {"csv", ".csv", nullptr, nullptr, export_timeline<write_csv>},
+    {"layers", ".csv", nullptr, nullptr, export_timeline<write_layer_csv>},
     {"npy", ".npy", nullptr, nullptr, export_npy},
     {"html", ".html", nullptr, nullptr, export_timeline<write_html>},
 };
@@ -34,6 +35,9 @@ constexpr file_format formats[] = {
   if (text.empty()) throw error("it is empty; check that the firmware wrote the trace");
   if (text.starts_with("\177ELF")) {
     throw error("it is an ELF file, not a capture; give it with --elf, beside a RAM image");
+  }
+  if (text.size() >= 8 && text.substr(4, 4) == "TFL3") {
+    throw error("it is a TFLite model, not a capture; give it with --model, beside a trace");
   }
   if (text.size() >= 8 && text.substr(4, 3) == "ET1") {
     throw error("it is an ExecuTorch model, not a capture; give it with --pte, beside a trace");

@@ -55,6 +55,7 @@ void export_etdump(const export_request& request);
 void export_rocpd(const export_request& request);
 void export_npy(const export_request& request);
 void write_csv(const timeline& axis, output_file& file, observer& watcher);
+void write_layer_csv(const timeline& axis, output_file& file, observer& watcher);
 void write_html(const timeline& axis, output_file& file, observer& watcher);
 void write_perfetto(const timeline& axis, output_file& file, observer& watcher);
 

@@ -13,6 +13,7 @@
 
 #include "model/elements.hpp"
 #include "model/logged_tensors.hpp"
+#include "model/origins.hpp"
 #include "model/tensor_statistics.hpp"
 #include "model/trace.hpp"
 #include "support/json.hpp"
@@ -20,9 +21,14 @@
 
 namespace flatring::host {
 
-void write_model_fields(auto& out, const instruction_label& model) {
+void write_model_fields(auto& out, const instruction_label& model,
+                        const std::vector<source_operator>& origins) {
+  if (!model.layer.empty()) out.field("layer", model.layer);
   if (!model.operator_name.empty()) out.field("operator", model.operator_name);
   if (!model.backend.empty()) out.field("backend", model.backend);
+  if (!origins.empty()) out.field("module", modules_of(origins));
+  if (const std::string line = source_line_of(origins); !line.empty())
+    out.field("source_line", line);
   if (model.shapes.empty()) return;
   out.key("shapes").array([&] {
     for (const auto& shape : model.shapes) out.values(shape);
@@ -86,8 +92,10 @@ class event_fields {
   }
 
   void write_model_label(const event& item) {
-    const auto found = source_.instructions.find({item.chain, item.instruction});
-    if (found != source_.instructions.end()) write_model_fields(out_, found->second);
+    const instruction_label* known = model_label(source_, item);
+    if (known == nullptr) return;
+    write_model_fields(out_, *known, origins_of(source_, item, *known));
+    if (item.kind == event_kind::span && known->macs) out_.field("macs", *known->macs);
   }
 
   template <class Detail>

@@ -35,10 +35,8 @@ std::string name_of(const trace& source, const event& item,
   const value_detail& value = source.values[item.detail];
   if (item.name != 0 || value.delegate.is_set()) return label(source, item);
   if (value.output && item.instruction <= 0) return "program output";
-  const auto known = source.instructions.find({item.chain, item.instruction});
-  if (known != source.instructions.end() && !known->second.operator_name.empty()) {
-    return known->second.operator_name;
-  }
+  const instruction_label* known = model_label(source, item);
+  if (known != nullptr && !known->operator_name.empty()) return known->operator_name;
   const auto span = operators.find(key_of(item));
   return span == operators.end() ? "" : source.strings[span->second];
 }

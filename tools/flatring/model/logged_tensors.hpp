@@ -36,6 +36,7 @@ struct logged_tensor {
   bool alone = true;          // no other value was logged in that execution of its site
   bool partial_run = false;
   std::string name;  // of the operator, as far as the trace tells
+  bool named_by_module = false;
 };
 
 // In recorded order. They point into the trace.

@@ -65,7 +65,15 @@ const instruction_label* model_label(const trace& source, const event& item) {
     if (own != source.run_instructions.end()) labels = &own->second;
   }
   const auto found = labels->find({item.chain, item.instruction});
-  return found == labels->end() ? nullptr : &found->second;
+  if (found == labels->end()) return nullptr;
+  // ExecuTorch's operators have a namespace, and all spans at their instruction are theirs. A
+  // TFLite operator is one span, which has its name; the firmware's own spans may have the same
+  // number.
+  const std::string& name = found->second.operator_name;
+  const bool is_foreign = item.kind == event_kind::span && !name.empty() &&
+                          name.find("::") == name.npos &&
+                          !name.starts_with(source.strings[item.name]);
+  return is_foreign ? nullptr : &found->second;
 }
 
 std::string task_name(const trace& source, uint16_t task) {

@@ -1,1 +1,1 @@
-sources = files('kernels.cpp')
+sources = files('kernels.cpp', 'models.cpp', 'run_kinds.cpp')

@@ -42,15 +42,36 @@ class text_page {
     title(heading);
     text_table rows(std::move(columns));
     const size_t shown = std::min(items.size(), max_rows_);
-    for (size_t index = 0; index < shown; ++index) rows.add_row(cells_of(items[index]));
+    for (size_t index = 0; index < shown; ++index) {
+      std::vector<std::string> row = cells_of(items[index]);
+      for (std::string& cell : row)
+        cell = shortened(cell, &cell == row.data() ? max_first_cell : max_cell);
+      rows.add_row(std::move(row));
+    }
     add(rows);
-    if (shown == items.size()) return;
-    sentence(fmt::format("and {} more; --top 0 shows all", grouped(items.size() - shown)));
+    count_rest(items.size() - shown);
+  }
+
+  // The same with a sentence for each item.
+  template <class Item, class Describe>
+  void list(std::string_view heading, const std::vector<Item>& items, Describe describe) {
+    if (items.empty()) return;
+    title(heading);
+    const size_t shown = std::min(items.size(), max_rows_);
+    for (size_t index = 0; index < shown; ++index) sentence(describe(items[index]), "  - ");
+    count_rest(items.size() - shown);
   }
 
   const std::string& text() const { return text_; }
 
  private:
+  static constexpr size_t max_first_cell = terminal_columns - 2;
+  static constexpr size_t max_cell = 40;
+
+  void count_rest(size_t rest) {
+    if (rest != 0) sentence(fmt::format("and {} more; --top 0 shows all", grouped(rest)));
+  }
+
   size_t max_rows_;
   bool colour_;
   std::string text_;

@@ -12,6 +12,7 @@ namespace {
 
 constexpr size_t column_gap = 2;
 constexpr size_t min_first_column = 16;
+constexpr size_t max_word = 160;  // a path may overrun its line, so that it can be copied
 
 }  // namespace
 
@@ -66,6 +67,23 @@ std::string text_table::text(size_t indent) const {
   return result;
 }
 
+std::string shortened(std::string_view text, size_t most) {
+  std::string shown = printable(text);
+  const size_t length = character_count(shown);
+  if (length <= most) return shown;
+  const auto offset_of = [&](size_t characters) {
+    size_t offset = 0;
+    for (; characters != 0; --characters) {
+      do ++offset;
+      while (offset < shown.size() && (shown[offset] & 0xC0) == 0x80);
+    }
+    return offset;
+  };
+  const size_t tail = (most - 3) / 3;
+  return shown.substr(0, offset_of(most - 3 - tail)) + "..." +
+         shown.substr(offset_of(length - tail));
+}
+
 std::string wrapped(std::string_view lead, std::string_view sentence) {
   const std::string text = printable(sentence);
   const size_t margin = character_count(lead);
@@ -73,7 +91,7 @@ std::string wrapped(std::string_view lead, std::string_view sentence) {
   size_t used = margin;
   for (size_t start = 0; start < text.size();) {
     const size_t end = std::min(text.find(' ', start), text.size());
-    const std::string_view word = std::string_view(text).substr(start, end - start);
+    const std::string word = shortened(std::string_view(text).substr(start, end - start), max_word);
     const size_t length = character_count(word);
     if (used > margin && used + 1 + length > terminal_columns) {
       result.append("\n").append(margin, ' ');

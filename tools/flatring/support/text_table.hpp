@@ -36,7 +36,11 @@ class text_table {
   std::vector<std::vector<std::string>> rows_;
 };
 
-// Breaks a sentence at spaces. The first line starts with `lead`, the others with as many blanks.
+// At most that many characters, with "..." in place of the middle. Names often differ at the end.
+std::string shortened(std::string_view text, size_t most);
+
+// Breaks a sentence at spaces, and shortens a word that no line can hold.
+// The first line starts with `lead`, the others with as many blanks.
 std::string wrapped(std::string_view lead, std::string_view sentence);
 
 // Ten characters at 100 percent.

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace flatring::host {
@@ -38,11 +39,27 @@ time_scale::time_scale(time_unit unit, double typical) : name_(unit_name(unit)) 
   }
 }
 
-std::string time_scale::number(double time) const {
-  const double least = std::pow(10.0, -decimals_);
-  const double scaled = time / divisor_;
-  if (scaled > 0 && scaled < least / 2) return fmt::format("<{:.{}f}", least, decimals_);
-  return fmt::format("{:.{}f}", scaled, decimals_);
+std::string significant(double number, int least_decimals, int digits) {
+  constexpr int most_decimals = 12;
+  if (number != 0 && std::abs(number) < 1e-3) {
+    std::string text = fmt::format("{:.{}e}", number, digits - 1);
+    if (const size_t zero = text.find("e-0"); zero != text.npos) text.erase(zero + 2, 1);
+    return text;
+  }
+  const int needed = number == 0 || !std::isfinite(number)
+                         ? 0
+                         : digits - 1 - static_cast<int>(std::floor(std::log10(std::abs(number))));
+  std::string text =
+      fmt::format("{:.{}f}", number, std::max(std::min(needed, most_decimals), least_decimals));
+  for (int extra = std::min(needed, most_decimals) - least_decimals;
+       extra > 0 && text.back() == '0'; --extra)
+    text.pop_back();
+  if (text.back() == '.') text.pop_back();
+  return text;
+}
+
+std::string time_scale::number(double time, int digits) const {
+  return significant(time / divisor_, decimals_, digits);
 }
 
 std::string time_scale::number(uint64_t time) const {

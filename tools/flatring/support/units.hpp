@@ -23,6 +23,10 @@ std::string counted(uint64_t number, std::string_view noun);
 // "512 B", "1.5 KiB"
 std::string format_bytes(double bytes);
 
+// With at least that many decimals, and more where a small number needs them to keep its digits.
+// Below a thousandth it is written as "6.19e-6", so that a column stays narrow.
+std::string significant(double number, int least_decimals, int digits = 3);
+
 // Prints all times of one report in one unit. Ticks stay ticks.
 class time_scale {
  public:
@@ -32,8 +36,8 @@ class time_scale {
   // "ticks", "ns", "us", "ms" or "s".
   std::string_view name() const { return name_; }
 
-  // "7.850". A time that would round to nothing is "<0.001".
-  std::string number(double time) const;
+  // "7.850". A short time gets more decimals, so that it keeps that many digits.
+  std::string number(double time, int digits = 3) const;
   std::string number(uint64_t time) const;
 
   // "7.850 ms"

@@ -8,6 +8,7 @@
 
 #include "formats/registry.hpp"
 #include "model/properties.hpp"
+#include "reports/summary/summary.hpp"
 #include "support/text.hpp"
 #include "time/nesting.hpp"
 
@@ -96,6 +97,27 @@ void add_identity(csv_row& row, const trace& source, size_t position) {
 }
 
 }  // namespace
+
+void write_layer_csv(const timeline& axis, output_file& file, observer& watcher) {
+  csv_row row;
+  for (const layer_cell& cell : cells_of({})) row.text(cell.key);
+  row.text("unit");
+  row.finish(file);
+  for (const layer_row& layer : summarize(axis, watcher).instructions) {
+    for (const layer_cell& cell : cells_of(layer)) {
+      const bool filled = visit_cell(cell, [&]<class Value>(const Value& value) {
+        if constexpr (std::is_same_v<Value, std::string>) {
+          row.text(value);
+        } else {
+          row.number(value);
+        }
+      });
+      if (!filled) row.blank();
+    }
+    row.text(unit_name(axis.unit()));
+    row.finish(file);
+  }
+}
 
 void write_csv(const timeline& axis, output_file& file, observer& watcher) {
   file.write(header);

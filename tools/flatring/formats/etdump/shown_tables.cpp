@@ -54,7 +54,14 @@ class mender {
     if (needs_conversion()) convert_times();
     size_t index = 0;
     for (const trace& source : traces_) {
-      for (const run& block : source.runs) mend_run(tables_.runs[index++], block);
+      const size_t first = index;
+      std::vector<bool> whole;
+      for (const run& block : source.runs) {
+        const size_t missing = value_changes_.missing;
+        mend_run(tables_.runs[index++], block);
+        whole.push_back(!block.partial && value_changes_.missing == missing);
+      }
+      put_whole_values_first(std::span(tables_.runs).subspan(first, whole.size()), whole);
     }
     const auto is_empty = [](const shown_run& shown) { return shown.events.empty(); };
     if (std::ranges::all_of(tables_.runs, is_empty)) {
@@ -199,6 +206,24 @@ class mender {
       groups_.emplace(key, block.name);
     }
     if (block.name != original) ++separated_runs_;
+  }
+
+  // To measure numeric gaps, it takes each operator's values from the first run that has the
+  // operator.
+  void put_whole_values_first(std::span<shown_run> blocks, const std::vector<bool>& whole) {
+    const auto lacking = std::find(whole.begin(), whole.end(), false) - whole.begin();
+    for (ptrdiff_t index = 0; index < std::ssize(blocks); ++index) {
+      shown_run& block = blocks[static_cast<size_t>(index)];
+      const auto has_value = [](const shown_event& item) { return item.value != nullptr; };
+      if (!whole[static_cast<size_t>(index)] || std::ranges::none_of(block.events, has_value))
+        continue;
+      if (index < lacking) return;
+      block.moved = true;
+      std::rotate(blocks.begin() + lacking, blocks.begin() + index, blocks.begin() + index + 1);
+      tables_.changes.emplace_back(
+          "Put the first run that has all its tensors before those that lack some.");
+      return;
+    }
   }
 
   // It cannot print a block, or a file, that has no rows.

@@ -29,6 +29,7 @@ struct shown_run {
   int32_t bundled_input = -1;
   std::vector<string_id> allocators;
   std::vector<shown_event> events;  // in the order of the source's
+  bool moved = false;               // it stands before runs that were recorded earlier
 };
 
 struct shown_tables {

@@ -63,7 +63,7 @@ class supplement_builder final : public packing_context {
     add_entry(supplement_tag::description, pack_description(source, *this));
     for (const shown_run& block : tables_.runs) {
       if (block.source != &source) continue;
-      for (const shown_event& shown : block.events) add_shown(shown);
+      for (const shown_event& shown : block.events) add_shown(block.moved ? shown_event{} : shown);
     }
     add_events_until(source.events.data() + source.events.size());
     flush_spans();

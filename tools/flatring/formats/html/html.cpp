@@ -50,8 +50,7 @@ void write_tensor(json_writer& json, const tensor_row& row) {
 }
 
 // The summary's JSON, with the tensors and the timeline beside it.
-std::string report_data(const timeline& axis, summary report) {
-  std::erase_if(report.instructions, [](const kernel_row& row) { return row.instruction < 0; });
+std::string report_data(const timeline& axis, const summary& report) {
   const std::vector<tensor_row> tensors = summarize_tensors(axis.traces());
   const auto shown = std::span(tensors).first(std::min(tensors.size(), page_limits.rows));
   json_writer json;

@@ -174,7 +174,7 @@ class folder_reader {
     std::ranges::stable_sort(files, {}, order_of_running);
     std::map<tensor_site, size_t> files_of_site;
     for (const std::string& file : files) {
-      add(file, described_by_name(file.substr(0, file.rfind('.'))));
+      add(file, described_by_name(result_.stems.emplace_back(file.substr(0, file.rfind('.')))));
       ++files_of_site[result_.tensors.back().site];
     }
     for (logged_tensor& item : result_.tensors) item.alone = files_of_site[item.site] == 1;

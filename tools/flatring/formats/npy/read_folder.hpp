@@ -15,6 +15,7 @@ namespace flatring::host {
 struct npy_folder {
   std::deque<tensor> arrays;
   std::vector<logged_tensor> tensors;  // they point into `arrays`
+  std::vector<std::string> stems;      // of their files; none where an index says what each is
   std::vector<std::string> warnings;
 };
 

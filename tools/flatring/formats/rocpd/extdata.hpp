@@ -80,6 +80,8 @@ struct labelled_instruction {
   int32_t chain = 0;
   int32_t instruction = 0;
   instruction_label label;
+  std::optional<std::string> run_name = {};  // where it holds only for the runs of that name
+  std::string event_name = {};  // where the label holds only the origins of this delegate event
 };
 
 // An agent's clock of its own.
@@ -187,12 +189,25 @@ void fields(auto& field, is<part_extras> auto& item) {
   field("parent", item.parent);
 }
 
+void fields(auto& field, is<source_operator> auto& item) {
+  field("name", item.name);
+  field("module", item.module);
+  field("source_line", item.source_line);
+}
+
 void fields(auto& field, is<labelled_instruction> auto& item) {
   field("chain", item.chain);
   field("instruction", item.instruction);
   field("operator", item.label.operator_name);
   field("backend", item.label.backend);
   field("shapes", item.label.shapes);
+  field("layer", item.label.layer);
+  field("dtype", item.label.dtype);
+  field("macs", item.label.macs);
+  field("activation_bytes", item.label.live_bytes);
+  field("origins", item.label.origins);
+  field("run_name", item.run_name);
+  field("event_name", item.event_name);
 }
 
 void fields(auto& field, is<agent_clock> auto& item) {

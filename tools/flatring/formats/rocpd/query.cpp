@@ -113,7 +113,8 @@ class query_runner {
   // A database keeps the columns and tables that users added to it, unless its times must change.
   bool must_convert(const trace& stored) const {
     return (paths_.size() > 1 && !stored.clock.core_syncs.empty()) ||
-           (options_.clock_hz && stored.clock.hz == 0) || !options_.pick.empty();
+           (options_.clock_hz && stored.clock.hz == 0) || !options_.pick.empty() ||
+           !options_.pte.empty() || !options_.models.empty() || !options_.etrecords.empty();
   }
 
   void add_input(const std::string& path) {

@@ -44,7 +44,15 @@ void restore(trace& target, trace_extras stored) {
   target.health = std::move(stored.health);
   target.runs = std::move(stored.runs);
   for (labelled_instruction& item : stored.instructions) {
-    target.instructions[{item.chain, item.instruction}] = std::move(item.label);
+    instruction_labels& labels =
+        item.run_name ? target.run_instructions[target.strings.intern(*item.run_name)]
+                      : target.instructions;
+    instruction_label& label = labels[{item.chain, item.instruction}];
+    if (item.event_name.empty()) {
+      label = std::move(item.label);
+    } else {
+      label.delegated[item.event_name] = std::move(item.label.origins);
+    }
   }
 }
 

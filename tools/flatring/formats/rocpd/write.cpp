@@ -65,6 +65,7 @@ void write_rocpd(sql::database& target, const timeline& axis, size_t first, size
     rocpd::write_trace(output, axis, index);
   }
   output.shared.write(target, output.guid);
+  write_layer_table(target, traces, rows);
   target.execute(rocpd::closing_statements(output.guid) + "COMMIT");
 }
 

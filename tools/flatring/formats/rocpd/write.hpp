@@ -22,4 +22,7 @@ void write_rocpd(sql::database& target, const timeline& axis, size_t first, size
 // Sentences on what the axis's times mean once they are in a database.
 std::vector<std::string> rocpd_time_warnings(const timeline& axis);
 
+// Adds the table `layers`, which is not part of rocpd, where a model has labelled the traces.
+void write_layer_table(sql::database& target, std::span<const trace> traces, bool rows);
+
 }  // namespace flatring::host

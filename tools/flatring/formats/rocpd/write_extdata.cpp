@@ -119,9 +119,19 @@ trace_extras extras_of(const timeline& axis, size_t trace_index) {
     missing.start = axis.at(trace_index, missing.start);
     missing.end = axis.at(trace_index, missing.end);
   }
-  for (const auto& [place, label] : source.instructions) {
-    extras.instructions.push_back({place.first, place.second, label});
-  }
+  const auto add_labels = [&](const instruction_labels& labels,
+                              const std::optional<std::string>& run_name) {
+    for (const auto& [place, label] : labels) {
+      extras.instructions.push_back({place.first, place.second, label, run_name});
+      for (const auto& [name, origins] : label.delegated) {
+        extras.instructions.push_back({place.first, place.second, {}, run_name, name});
+        extras.instructions.back().label.origins = origins;
+      }
+    }
+  };
+  add_labels(source.instructions, std::nullopt);
+  for (const auto& [name, labels] : source.run_instructions)
+    add_labels(labels, source.strings[name]);
   return extras;
 }
 

@@ -1,1 +1,2 @@
-sources = files('comparison.cpp', 'judgement.cpp', 'metrics.cpp', 'output.cpp', 'pairs.cpp')
+sources = files('comparison.cpp', 'judgement.cpp', 'metrics.cpp', 'modules.cpp',
+  'output.cpp', 'pairs.cpp')

@@ -33,7 +33,9 @@ bool mostly_unjudged(const std::vector<tensor_pair>& pairs) {
 // A board's trace may lack the names that the reference has.
 logged_tensor named(const tensor_pair& pair) {
   logged_tensor item = pair.either();
-  if (item.name.empty() && pair.reference != nullptr) item.name = pair.reference->name;
+  if (pair.reference != nullptr && (item.name.empty() || pair.reference->named_by_module)) {
+    item.name = pair.reference->name;
+  }
   return item;
 }
 
@@ -45,7 +47,8 @@ std::string title_of(const tensor_pair& pair) {
 
 std::vector<std::string> row_of(const tensor_pair& pair) {
   const tensor_difference& difference = pair.difference;
-  std::vector<std::string> cells{title_of(pair), std::to_string(pair.either().site.run)};
+  std::vector<std::string> cells{shortened(title_of(pair), terminal_columns),
+                                 std::to_string(pair.either().site.run)};
   if (const auto& metrics = difference.metrics) {
     cells.insert(cells.end(),
                  {fmt::format("{:.4g}", metrics->max_error), fmt::format("{:.4g}", metrics->mse),
@@ -82,8 +85,8 @@ std::string conclusion(const std::vector<tensor_pair>& pairs) {
     detail += fmt::format(" {} before it could not be judged.", counted(unjudged, "tensor"));
   }
   if (first->either().partial_run) detail += " Its run lost events: an earlier one may be missing.";
-  return fmt::format("First divergence: {} in run {}\n", printable(title_of(*first)),
-                     first->either().site.run) +
+  return fmt::format("First divergence: {} in run {}\n",
+                     shortened(title_of(*first), terminal_columns), first->either().site.run) +
          wrapped("  ", detail);
 }
 

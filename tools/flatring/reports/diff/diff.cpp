@@ -15,6 +15,7 @@
 #include "model/verdict.hpp"
 #include "reports/diff/rows.hpp"
 #include "reports/summary/memory.hpp"
+#include "runtimes/run_kinds.hpp"
 
 namespace flatring::host {
 namespace {
@@ -52,6 +53,7 @@ class differ {
     std::set<uint64_t> rates;
     for (size_t side = 0; side < axes_.size(); ++side) {
       report_.runs.at(side) = count_runs(axes_.at(side)->traces());
+      report_.runs.at(side).complete -= count_loading_runs(axes_.at(side)->traces());
       for (const trace& source : axes_.at(side)->traces()) {
         rates.insert(source.clock.hz);
         check_health(source);

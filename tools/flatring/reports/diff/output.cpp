@@ -14,6 +14,7 @@ namespace {
 
 constexpr size_t max_contributors = 3;
 constexpr size_t max_unsettled = 8;
+constexpr int max_digits = 12;
 
 const char* subject_name(subject kind) {
   switch (kind) {
@@ -72,12 +73,21 @@ class diff_page {
  private:
   std::string number(const diff_row& row, double figure) const {
     const bool plain = row.kind == subject::memory || row.key.foreign;
-    return plain ? fmt::format("{:.0f}", figure) : scale_.number(figure);
+    if (plain) return fmt::format("{:.0f}", figure);
+    // Two figures that count as different must look so.
+    int digits = 3;
+    const auto look_alike = [&] {
+      return scale_.number(row.figures.before, digits) == scale_.number(row.figures.after, digits);
+    };
+    while (row.outcome != trend::same && digits < max_digits && look_alike()) ++digits;
+    return scale_.number(figure, digits);
   }
 
   static std::string percent_of(const diff_row& row) {
     const std::optional<double> change = row.percent_change();
-    return change && row.outcome != trend::removed ? fmt::format("{:+.1f}%", *change) : "";
+    if (!change || row.outcome == trend::removed) return "";
+    if (row.outcome == trend::same) return fmt::format("{:+.1f}%", *change);
+    return (*change > 0 ? "+" : "") + significant(*change, 1, 1) + "%";
   }
 
   static std::string remark_on(const diff_row& row) {

@@ -31,6 +31,7 @@ void add_copies(copy_row& row, uint64_t count, uint64_t bytes, uint64_t time) {
 
 void breakdown_tally::begin_shard(size_t trace_index) {
   trace_index_ = trace_index;
+  layers_.select(axis_.traces()[trace_index]);
   shard_ = {};
   shard_agents_.clear();
   shard_copies_.clear();
@@ -93,32 +94,15 @@ time_breakdown breakdown_tally::breakdown() const {
   return result;
 }
 
-kernel_row breakdown_tally::row_of(const std::string& name, const call_site& site,
-                                   const calls& figures) const {
-  kernel_row row{name,          site.chain,    site.instruction, {},
-                 figures.count, figures.total, figures.min,      figures.max};
-  for (const trace& source : axis_.traces()) {
-    const auto found = source.instructions.find({site.chain, site.instruction});
-    if (found == source.instructions.end()) continue;
-    row.model = found->second;
-    break;
-  }
-  return row;
-}
-
-void breakdown_tally::finish(const name_index& names, summary& report) const {
+void breakdown_tally::finish(const name_index& names, summary& report) {
   report.breakdown = breakdown();
   for (uint32_t name = 0; name < by_name_.size(); ++name) {
-    if (by_name_[name].count != 0)
-      report.hotspots.push_back(row_of(names[name], {}, by_name_[name]));
+    const calls& kernel = by_name_[name];
+    if (kernel.count == 0) continue;
+    report.hotspots.push_back({names[name], kernel.count, kernel.total, kernel.min, kernel.max});
   }
-  for (size_t index = 0; !sites_.overflowed() && index < by_site_.size(); ++index) {
-    const call_site& site = sites_.sites()[index];
-    if (site.instruction < 0) continue;
-    report.instructions.push_back(row_of(names[site.name], site, by_site_[index]));
-  }
+  report.instructions = std::move(layers_).finish(names, report.breakdown.total_kernel_time);
   std::ranges::stable_sort(report.hotspots, std::greater{}, &kernel_row::total);
-  std::ranges::stable_sort(report.instructions, std::greater{}, &kernel_row::total);
   report.hotspots.resize(std::min(report.hotspots.size(), max_hotspots));
   for (const auto& [name, row] : agents_) report.agents.push_back(row);
   for (const auto& [route, row] : copies_) report.copies.push_back(row);

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "reports/layers/tally.hpp"
 #include "reports/span_index.hpp"
 #include "reports/summary/summary.hpp"
 #include "support/arithmetic.hpp"
@@ -36,13 +37,12 @@ class breakdown_tally {
       shard_.include(time);
     }
     grown_to(by_name_, site.name).add(spent);
-    const uint32_t number = sites_.of(site);
-    if (number != site_index::too_many) grown_to(by_site_, number).add(spent);
+    layers_.add(item, site, time.duration(), spent);
   }
 
   void add_copy(const event& item, const interval& time);
 
-  void finish(const name_index& names, summary& report) const;
+  void finish(const name_index& names, summary& report);
 
  private:
   struct time_range {
@@ -76,7 +76,6 @@ class breakdown_tally {
   };
 
   void add_dispatch(size_t position, const event& item, const interval& time);
-  kernel_row row_of(const std::string& name, const call_site& site, const calls& figures) const;
   time_breakdown breakdown() const;
 
   const timeline& axis_;
@@ -89,8 +88,7 @@ class breakdown_tally {
   uint64_t longest_shard_ = 0;
   uint64_t sum_of_shards_ = 0;
   std::vector<calls> by_name_;
-  site_index sites_;
-  std::vector<calls> by_site_;
+  layer_tally layers_;
   std::map<std::string, agent_row> agents_;
   std::map<std::pair<std::string, std::string>, copy_row> copies_;
 };

@@ -115,6 +115,8 @@ std::vector<std::string> findings_of(const summary& report) {
   check_tiny_calls(found, report);
   check_first_run(found, report);
   check_agents(found, report);
+  for (std::string& sentence : layer_findings(report.instructions))
+    found.push_back(std::move(sentence));
   return found;
 }
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <span>
 
-#include "model/event_fields.hpp"
 #include "model/health.hpp"
 #include "reports/summary/output.hpp"
 
@@ -29,6 +28,8 @@ class summary_document {
     member("breakdown", report_.breakdown);
     list("hotspots", report_.hotspots);
     list("instructions", report_.instructions);
+    list("modules", totals_by_module(report_.instructions));
+    list("models", totals_by_model(report_.instructions));
     list("copies", report_.copies);
     list("agents", report_.agents);
     list("counters", report_.counters);
@@ -99,6 +100,7 @@ class summary_document {
     out_.field("complete", runs.complete);
     out_.field("partial", runs.partial);
     out_.field("absent", runs.absent);
+    unless_zero("loading", report_.loading_runs);
   }
 
   void write(const run_spread& spread) {
@@ -141,13 +143,33 @@ class summary_document {
     out_.field("other_tasks_percent", percent(parts.other_time, parts.whole()));
   }
 
+  void write(const layer_row& row) {
+    write_layer_fields(out_, row, [&](const std::string& text) {
+      return limits_ != nullptr ? limits_->shown_name(text) : text;
+    });
+  }
+
+  void write(const module_row& row) {
+    if (!row.run_name.empty()) name("run_name", row.run_name);
+    name("module", row.module);
+    out_.field("count", row.count);
+    out_.field("total", row.total);
+    out_.field("percent", row.percent);
+  }
+
+  void write(const model_row& row) {
+    if (!row.run_name.empty()) name("run_name", row.run_name);
+    out_.field("macs", row.macs);
+    unless_zero("unknown_layers", row.unknown_layers);
+    if (row.peak == nullptr) return;
+    out_.field("activation_bytes", row.peak->model.live_bytes);
+    name("peak_layer", row.peak->model.layer);
+    out_.field("peak_chain", row.peak->chain);
+    out_.field("peak_instruction", row.peak->instruction);
+  }
+
   void write(const kernel_row& row) {
     name("name", row.name);
-    if (row.instruction >= 0) {
-      out_.field("chain", row.chain);
-      out_.field("instruction", row.instruction);
-    }
-    if (limits_ == nullptr) write_model_fields(out_, row.model);
     out_.field("count", row.count);
     out_.field("total", row.total);
     out_.field("mean", row.mean());
@@ -193,6 +215,8 @@ class summary_document {
     out_.field("bytes", row.bytes);
     out_.field("peak", row.peak);
     if (row.unfreed) out_.field("unfreed", *row.unfreed);
+    if (row.extent) out_.field("extent", *row.extent);
+    if (!row.peak_in.empty()) name("peak_in", row.peak_in);
   }
 
   void write(const open_span_row& span) {

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "support/arithmetic.hpp"
+#include "support/text_page.hpp"
 
 namespace flatring::host {
 namespace {
@@ -15,6 +16,9 @@ struct allocator_state {
   bool tracks_frees = false;
   uint32_t run = 0;
   uint64_t in_use = 0;
+  uint64_t lowest = UINT64_MAX;
+  uint64_t highest = 0;
+  std::optional<size_t> peak_position;
   std::unordered_map<uint64_t, uint64_t> blocks;  // address to size
 
   // Returns the size that was live there, or 0.
@@ -67,12 +71,29 @@ void apply(const event& item, const allocation_detail& block, allocator_state& s
     row.frees += item.context ? 0 : 1;
     return;
   }
-  if (block.address) state.blocks[*block.address] = block.size;
+  if (block.address) {
+    state.blocks[*block.address] = block.size;
+    state.lowest = std::min(state.lowest, *block.address);
+    state.highest = std::max(state.highest, saturate(wide_int{*block.address} + block.size));
+    row.extent = state.highest - state.lowest;
+  }
   add_saturating(state.in_use, block.size);
   if (item.context) return;
   add_saturating(row.bytes, block.size);
   ++row.allocations;
   row.peak = std::max(row.peak, state.in_use);
+}
+
+// The innermost span with an instruction in which the event was logged, or nothing.
+std::string layer_around(const trace& source, size_t position) {
+  const event& item = source.events[position];
+  while (++position < source.events.size() && source.events[position].run == item.run) {
+    const event& span = source.events[position];
+    if (!span.has_duration() || span.task != item.task || span.instruction < 0) continue;
+    const bool holds = item.timed ? span.start < item.start : span.instruction == item.instruction;
+    if (holds) return site_text(label(source, span), span.chain, span.instruction);
+  }
+  return {};
 }
 
 // True where an event of the chosen part comes before the allocator's next.
@@ -101,12 +122,18 @@ memory_history replay_memory(const trace& source) {
     const event& item = source.events[step.position];
     allocator_state& state = states[step.allocator];
     allocator_row& row = history.allocators[step.allocator];
+    const uint64_t peak = row.peak;
     apply(item, source.allocations[item.detail], state, row);
+    if (row.peak != peak) state.peak_position = step.position;
     step.in_use = state.in_use;
     if (state.tracks_frees) row.unfreed = state.in_use;
     if (item.context && state.tracks_frees && lasts_into_part(source, step.position)) {
       row.peak = std::max(row.peak, state.in_use);
     }
+  }
+  for (size_t index = 0; index < states.size(); ++index) {
+    const std::optional<size_t> position = states[index].peak_position;
+    if (position) history.allocators[index].peak_in = layer_around(source, *position);
   }
   return history;
 }
@@ -122,7 +149,9 @@ std::vector<allocator_row> memory_use(std::span<const trace> traces) {
       row.allocations += part.allocations;
       row.frees += part.frees;
       add_saturating(row.bytes, part.bytes);
+      if (part.peak > row.peak) row.peak_in = part.peak_in;
       row.peak = std::max(row.peak, part.peak);
+      row.extent = std::max(row.extent, part.extent);
       if (part.unfreed) row.unfreed = saturate(wide_int{row.unfreed.value_or(0)} + *part.unfreed);
     }
   }

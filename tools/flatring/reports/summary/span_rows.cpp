@@ -12,6 +12,8 @@ namespace {
 
 constexpr int bucket_bits = 8;
 
+}  // namespace
+
 void set_distribution(summary_row& row, std::vector<uint64_t> durations) {
   wide_unsigned sum = 0;
   row.min = UINT64_MAX;
@@ -45,8 +47,6 @@ void set_distribution(summary_row& row, std::vector<uint64_t> durations) {
   row.p90 = percentile(90);
   row.p99 = percentile(99);
 }
-
-}  // namespace
 
 void span_rows::tally::begin_run(const measured_span& span) {
   end_run();

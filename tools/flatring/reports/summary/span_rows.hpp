@@ -26,6 +26,9 @@ struct measured_span {
   bool nothing_missing_before = false;
 };
 
+// Sets the count, the mean, the extremes and the percentiles. There must be a duration.
+void set_distribution(summary_row& row, std::vector<uint64_t> durations);
+
 class span_rows {
  public:
   [[gnu::always_inline]] void add(const measured_span& span) {

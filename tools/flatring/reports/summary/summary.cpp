@@ -15,6 +15,7 @@
 #include "reports/summary/span_rows.hpp"
 #include "reports/summary/tasks.hpp"
 #include "runtimes/kernels.hpp"
+#include "runtimes/run_kinds.hpp"
 
 namespace flatring::host {
 namespace {
@@ -40,6 +41,8 @@ class summarizer {
     parts.other_time = other_time_;
     parts.overhead_percent = percent(parts.overhead(), parts.whole());
     report_.runs = count_runs(axis_.traces());
+    report_.loading_runs = count_loading_runs(axis_.traces());
+    report_.runs.complete -= report_.loading_runs;
     report_.counters = counters_.rows();
     report_.memory = memory_use(axis_.traces());
     std::ranges::stable_sort(report_.open_spans, {}, [](const open_span_row& span) {

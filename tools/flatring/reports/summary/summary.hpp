@@ -11,6 +11,7 @@
 
 #include "model/runs.hpp"
 #include "model/verdict.hpp"
+#include "reports/layers/layers.hpp"
 #include "support/arithmetic.hpp"
 #include "support/observer.hpp"
 #include "time/timeline.hpp"
@@ -45,12 +46,9 @@ struct summary_row {
   bool has_children = false;  // then `self` is the time that no child accounts for
 };
 
-// The kernels of one name, or of one name and instruction.
+// The kernels of one name.
 struct kernel_row {
   std::string name;
-  int32_t chain = -1;
-  int32_t instruction = -1;
-  instruction_label model = {};  // from --pte
   uint64_t count = 0;
   uint64_t total = 0;
   uint64_t min = 0;
@@ -115,6 +113,8 @@ struct allocator_row {
   uint64_t bytes = 0;
   uint64_t peak = 0;
   std::optional<uint64_t> unfreed = {};  // not known without addresses or frees
+  std::optional<uint64_t> extent = {};   // the highest end less the lowest address
+  std::string peak_in = {};              // the layer that allocated at the peak, if one did
 };
 
 struct open_span_row {
@@ -188,12 +188,13 @@ struct summary {
   time_unit unit = time_unit::ticks;
   uint64_t events = 0;
   run_counts runs;
+  uint64_t loading_runs = 0;              // they only loaded a model, and are not among `runs`
   uint64_t traced_time = 0;               // the sum of all rows' self time
   std::vector<summary_row> rows;          // largest self time first
   std::vector<summary_row> foreign_rows;  // in ticks of unknown clocks; no self time
   time_breakdown breakdown;
-  std::vector<kernel_row> hotspots;      // the ten largest by name
-  std::vector<kernel_row> instructions;  // largest first; none where ids are serial numbers
+  std::vector<kernel_row> hotspots;     // the ten largest by name
+  std::vector<layer_row> instructions;  // largest first; none where ids are serial numbers
   std::vector<copy_row> copies;
   std::vector<agent_row> agents;
   std::vector<counter_row> counters;

@@ -27,18 +27,6 @@ std::string describe_source(const trace& source) {
   return text;
 }
 
-// "aten::relu.out [2,16] [2,16]"
-std::string describe_model(const instruction_label& model) {
-  std::string text = model.operator_name.empty() ? model.backend : model.operator_name;
-  for (const std::vector<int64_t>& shape : model.shapes) {
-    text += " [";
-    for (const int64_t size : shape) text += fmt::format("{},", size);
-    if (!shape.empty()) text.pop_back();
-    text += ']';
-  }
-  return text;
-}
-
 class summary_page {
  public:
   summary_page(const timeline& axis, const summary& report, text_page page)
@@ -87,6 +75,7 @@ class summary_page {
     }
     if (report_.rows.empty()) return;
     std::string cover = "The statistics cover " + describe_runs(report_.runs);
+    if (report_.loading_runs != 0) cover += ", besides the loading of the model";
     if (const uint64_t absent = report_.runs.absent) {
       cover += fmt::format("; {} {} not in the capture", counted(absent, "other run"),
                            absent == 1 ? "is" : "are");
@@ -175,23 +164,23 @@ class summary_page {
   // The split by instruction is shown where it tells more than the names do.
   void add_kernels() {
     if (report_.breakdown.total_kernel_time == 0) return;
+    if (add_layer_tables(page_, scale_, report_.instructions)) return;
     const std::vector<column> columns = {left("kernel"), {"calls"}, {"total"}, {"mean"},
                                          {"min"},        {"max"},   {"share"}};
-    const auto cells_of = [&](const kernel_row& row) {
-      const std::string model = describe_model(row.model);
-      return cells{
-          site_text(row.name, row.chain, row.instruction) + (model.empty() ? "" : " ") + model,
-          grouped(row.count),
-          time(row.total),
-          time(row.mean()),
-          time(row.min),
-          time(row.max),
-          percent_text(percent(row.total, report_.breakdown.total_kernel_time))};
+    const auto cells_of = [&]<class Row>(const Row& row) {
+      std::string name = row.name;
+      if constexpr (std::is_same_v<Row, layer_row>)
+        name = site_text(name, row.chain, row.instruction);
+      return cells{name,
+                   grouped(row.count),
+                   time(row.total),
+                   time(row.mean()),
+                   time(row.min),
+                   time(row.max),
+                   percent_text(percent(row.total, report_.breakdown.total_kernel_time))};
     };
     std::set<std::string_view> names;
-    const auto tells_more = [&](const kernel_row& row) {
-      return !names.insert(row.name).second || !describe_model(row.model).empty();
-    };
+    const auto tells_more = [&](const layer_row& row) { return !names.insert(row.name).second; };
     if (std::ranges::any_of(report_.instructions, tells_more)) {
       page_.section(in_unit("Hotspots by instruction"), report_.instructions, columns, cells_of);
     } else {
@@ -254,6 +243,14 @@ class summary_page {
                                  std::to_string(row.peak),
                                  row.unfreed ? std::to_string(*row.unfreed) : "-"};
                   });
+    for (const allocator_row& row : report_.memory) {
+      if (row.extent > row.peak) {
+        page_.sentence(fmt::format("With alignment and holes, {} needs a pool of {} bytes.",
+                                   row.name, row.extent.value_or(0)));
+      }
+      if (!row.peak_in.empty())
+        page_.sentence(fmt::format("{} peaks in {}.", row.name, row.peak_in));
+    }
   }
 
   void add_findings() {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "runtimes/executorch/pte.hpp"
-
+//
+// Matches a trace of ExecuTorch with the methods of a program (.pte). A trace does not name its
+// method, so each run is matched to those that could have left its spans and tensors.
 #include <algorithm>
 #include <bitset>
 #include <functional>
@@ -10,8 +11,10 @@
 #include <utility>
 
 #include "model/elements.hpp"
+#include "runtimes/executorch/macs.hpp"
 #include "runtimes/executorch/pte_program.hpp"
-#include "support/error.hpp"
+#include "runtimes/executorch/span_names.hpp"
+#include "runtimes/models.hpp"
 
 namespace flatring::host {
 namespace {
@@ -19,8 +22,6 @@ namespace {
 constexpr size_t max_methods = 256;
 using method_set = std::bitset<max_methods>;
 using place = std::pair<int32_t, int32_t>;  // chain, instruction
-
-constexpr std::string_view kernel_prefix = "native_call_";
 
 // The kind of instruction that the runtime gives this span name.
 pte_action action_named(std::string_view name) {
@@ -52,9 +53,11 @@ struct clue {
 };
 
 // Calls `visit` with each clue and its run.
-void find_clues(const trace& source, const std::function<void(const clue&, uint32_t)>& visit) {
+void find_clues(const trace& source, const std::vector<bool>& chosen,
+                const std::function<void(const clue&, uint32_t)>& visit) {
   std::map<uint32_t, place> latest;  // by run
   for (const event& item : source.events) {
+    if (item.run >= chosen.size() || !chosen[item.run]) continue;
     const place where{item.chain, item.instruction};
     if (is_runtime_span(source, item)) {
       visit({where, clue::about::span, item.name, {}}, item.run);
@@ -140,8 +143,8 @@ std::optional<std::string> objection(const trace& source, const clue& seen,
                          const std::vector<pte_method>& methods, const method_set& remaining) {
   size_t nearest = 0;
   while (!remaining[nearest]) ++nearest;
-  throw error(
-      "the model does not match {}: in run {}, {} (method '{}'{}); give --pte the file that the "
+  throw model_mismatch(
+      "the model does not match {}: in run {}, {} (method '{}'{}); give --model the file that the "
       "firmware was built with",
       source.source, source.runs[run].number,
       objection(source, seen, methods[nearest]).value_or(""), methods[nearest].name(),
@@ -149,12 +152,12 @@ std::optional<std::string> objection(const trace& source, const clue& seen,
 }
 
 // The methods that fit each run which has clues.
-std::map<uint32_t, method_set> match_runs(const trace& source,
+std::map<uint32_t, method_set> match_runs(const trace& source, const std::vector<bool>& chosen,
                                           const std::vector<pte_method>& methods) {
   const method_set all = ~method_set() >> (max_methods - methods.size());
   std::map<clue, method_set> verdicts;  // runs repeat their clues
   std::map<uint32_t, method_set> matches;
-  find_clues(source, [&](const clue& seen, uint32_t run) {
+  find_clues(source, chosen, [&](const clue& seen, uint32_t run) {
     const auto [verdict, is_new] = verdicts.try_emplace(seen);
     for (size_t index = 0; is_new && index < methods.size(); ++index) {
       verdict->second[index] = !objection(source, seen, methods[index]);
@@ -178,41 +181,40 @@ instruction_label label_of(const pte_instruction& instruction) {
   (instruction.action == pte_action::delegate ? result.backend : result.operator_name) =
       instruction.name;
   for (const pte_shape& shape : instruction.shapes) result.shapes.push_back(shape.sizes);
+  result.macs = pte_macs(instruction);
+  // Where there are several results, the last may be an index. The first input then tells more.
+  if (!instruction.shapes.empty()) {
+    const bool has_indices = instruction.name.find("_with_indices") != std::string::npos;
+    const pte_shape& typical = has_indices ? instruction.shapes.front() : instruction.shapes.back();
+    result.dtype = dtype_name(static_cast<dtype>(typical.element_type));
+  }
   return result;
 }
 
 // Keeps what the two agree on. Returns false if that is not everything.
 bool keep_common(instruction_label& kept, const instruction_label& other) {
   const bool same_call = kept.operator_name == other.operator_name && kept.backend == other.backend;
-  if (same_call && kept.shapes == other.shapes) return true;
+  if (same_call && kept.shapes == other.shapes && kept.dtype == other.dtype &&
+      kept.macs == other.macs)
+    return true;
   if (!same_call) kept = {};
   kept.shapes.clear();
+  kept.dtype.clear();
+  kept.macs.reset();
   return false;
 }
 
-}  // namespace
-
-bool has_runtime_instructions(const trace& source) {
-  return std::ranges::any_of(source.events,
-                             [&](const event& item) { return is_runtime_span(source, item); });
-}
-
-void label_from_pte(trace& target, byte_view file) {
-  const std::vector<pte_method> methods = read_pte_methods(file);
-  if (methods.empty() || methods.size() > max_methods) {
-    throw error("the model has {} methods with instructions; --pte takes from 1 to {}",
-                methods.size(), max_methods);
+model_match match_pte(const std::vector<pte_method>& methods, const trace& source,
+                      const std::vector<bool>& chosen) {
+  if (std::ranges::none_of(source.events, [&](const event& item) {
+        return item.run < chosen.size() && chosen[item.run] && is_runtime_span(source, item);
+      })) {
+    return {};
   }
-  if (!has_runtime_instructions(target)) {
-    throw error(
-        "{} has no OPERATOR_CALL or DELEGATE_CALL span to match the model with; leave out --pte, "
-        "or build ExecuTorch with ET_EVENT_TRACER_ENABLED and profile all events",
-        target.source);
-  }
-
-  const std::map<uint32_t, method_set> matches = match_runs(target, methods);
+  model_match result;
+  const std::map<uint32_t, method_set> matches = match_runs(source, chosen, methods);
   std::map<place, method_set> candidates;
-  find_clues(target,
+  find_clues(source, chosen,
              [&](const clue& seen, uint32_t run) { candidates[seen.where] |= matches.at(run); });
 
   size_t ambiguous = 0;
@@ -228,15 +230,31 @@ void label_from_pte(trace& target, byte_view file) {
     }
     if (!certain) ++ambiguous;
     if (agreed && !(agreed->operator_name.empty() && agreed->backend.empty())) {
-      target.instructions[where] = std::move(*agreed);
+      result.labels[where] = std::move(*agreed);
     }
   }
   if (ambiguous != 0) {
-    target.health.warnings.push_back(fmt::format(
+    result.warnings.push_back(fmt::format(
         "Several methods of the model fit the trace, and they differ at {} of its instructions; "
         "those are labelled only with what the methods share.",
         ambiguous));
   }
+  return result;
+}
+
+}  // namespace
+
+model_file open_pte(const std::string& path, byte_view bytes) {
+  std::vector<pte_method> methods = read_pte_methods(bytes);
+  if (methods.empty() || methods.size() > max_methods) {
+    throw error("the model has {} methods with instructions; flatring takes from 1 to {}",
+                methods.size(), max_methods);
+  }
+  return {path, "",
+          [methods = std::move(methods)](const trace& source, const std::vector<bool>& chosen) {
+            return match_pte(methods, source, chosen);
+          },
+          no_runtime_spans};
 }
 
 }  // namespace flatring::host

@@ -2,6 +2,7 @@
 #include "runtimes/executorch/pte_program.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtimes/executorch/pte_generated.h"
 #include "support/error.hpp"
@@ -64,11 +65,15 @@ std::vector<const pte::Tensor*> tensors_of(const pte::Method& method, int32_t ar
 void add_shapes(pte_instruction& target, const pte::Method& method, const pte::Call& call) {
   const std::span<const int32_t> arguments = numbers_of(call.arguments());
   std::vector<const pte::Tensor*> tensors;
+  bool has_flag = false;
   for (size_t position = 0; position < arguments.size(); ++position) {
     if (position == max_arguments || tensors.size() > max_arguments) {
       target.more_shapes = true;
       break;
     }
+    const pte::Flag* flag =
+        required(find_table(method.values(), arguments[position])).content_as_Flag();
+    if (flag != nullptr && !std::exchange(has_flag, true)) target.first_flag = flag->value();
     // A kernel's last argument is its result, which repeats the `out` arguments before it.
     const bool result = target.action == pte_action::kernel && position + 1 == arguments.size();
     for (const pte::Tensor* tensor : tensors_of(method, arguments[position])) {
@@ -80,7 +85,8 @@ void add_shapes(pte_instruction& target, const pte::Method& method, const pte::C
   for (const pte::Tensor* tensor : tensors) {
     const std::span<const int32_t> sizes = numbers_of(tensor->sizes());
     if (sizes.size() > max_model_rank) refuse_damaged("a tensor has too many dimensions");
-    target.shapes.push_back({{sizes.begin(), sizes.end()}, tensor->dynamism() != 0});
+    target.shapes.push_back(
+        {{sizes.begin(), sizes.end()}, tensor->element_type(), tensor->dynamism() != 0});
   }
 }
 
@@ -123,10 +129,10 @@ std::optional<pte_instruction> pte_method::instruction(int32_t chain, int32_t in
 std::vector<pte_method> read_pte_methods(byte_view file) {
   const std::string_view identifier = file.size() < 8 ? "" : as_text(file.subspan(4, 4));
   if (identifier.starts_with("BP")) {
-    throw error("this is a bundled program (.bpte); give --pte the .pte that it was made from");
+    throw error("this is a bundled program (.bpte); give the .pte that it was made from");
   }
   if (identifier != pte::ProgramIdentifier()) {
-    throw error("this is not an ExecuTorch program of format {}; give --pte the model's .pte file",
+    throw error("this is not an ExecuTorch program of format {}; give --model a .pte or a .tflite",
                 pte::ProgramIdentifier());
   }
 

@@ -20,6 +20,7 @@ enum class pte_action : uint8_t { unknown, kernel, delegate, move, jump, free };
 
 struct pte_shape {
   std::vector<int64_t> sizes;
+  int8_t element_type = 0;
   bool dynamic = false;  // the sizes are those of the largest case
 };
 
@@ -28,6 +29,7 @@ struct pte_instruction {
   std::string name;               // as "aten::add.out", or the backend's
   std::vector<pte_shape> shapes;  // of the tensor arguments: inputs, then outputs
   bool more_shapes = false;       // there were too many to list
+  bool first_flag = false;        // its first boolean argument: whether a convolution is transposed
   int32_t destination = 0;        // of a jump
 };
 

@@ -107,6 +107,49 @@ function gridTimes(longestMean) {
   return [unit, show];
 }
 
+// The columns that no row fills are left out.
+function showLayers(name, times, unit, time) {
+  const rows = report.instructions;
+  for (const row of rows) {
+    row.shape_text = row.shapes?.map((sizes) => `[${sizes}]`).join(" ");
+    if (row.work) row.macs = row.work;
+    if (row.module === "") row.module = "(top level)";
+  }
+  const filled = (make, heading, key, show) =>
+    rows.some((row) => row[key] !== undefined) ? [make(heading, key, show)] : [];
+  const labels = [
+    ["Model", "run_name"],
+    ["Layer", "layer"],
+    ["Backend", "backend"],
+    ["Module", "module"],
+    ["Shapes", "shape_text"],
+    ["Type", "dtype"],
+  ].flatMap(([heading, key]) => filled(textColumn, heading, key));
+  // Without labels, and with a name for each, it would add nothing.
+  if (!labels.length && new Set(rows.map((row) => row.name)).size === rows.length) return;
+  addGrid(
+    "instructions", labels.length ? "Layers" : "Instructions",
+    `Each kernel by its place in the program. Times in ${unit}.`, [
+      name,
+      column("Instruction", "instruction", String),
+      ...labels,
+      ...filled(column, "MACs", "macs", (macs) => (macs === "unknown" ? macs : fixed(macs))),
+      ...filled(column, "Ticks a MAC", "ticks_per_mac", real),
+      column("Count", "count"),
+      ...times(time, "total", "mean", "min", "p50", "p90", "p99", "max"),
+      ...filled(column, "Activation bytes", "activation_bytes"),
+      ...filled(textColumn, "Source", "source_line"),
+    ]);
+  for (const row of report.modules) row.module ||= "(top level)";
+  addGrid("modules", "Modules", `Each kernel counts once. Times in ${unit}.`, [
+    textColumn("Module", "module"),
+    ...filled(textColumn, "Model", "run_name"),
+    column("Count", "count"),
+    column("Total", "total", time),
+    column("Share", "percent", percent),
+  ]);
+}
+
 function showTimes() {
   const [unit, time] = gridTimes(Math.max(0, ...report.rows.map((row) => row.mean)));
   const name = {...textColumn("Name", "name"), show: (value) => [swatch(colourOf(value)), value]};
@@ -142,15 +185,7 @@ function showTimes() {
       ...(report.runs.complete > 1 ? [spread] : []),
     ]);
   showTasks(unit, time);
-  const names = new Set(report.instructions.map((row) => row.name));
-  if (names.size === report.instructions.length) report.instructions = [];  // it would add nothing
-  addGrid(
-    "instructions", "Instructions", `Each kernel by its place in the program. Times in ${unit}.`, [
-      name,
-      column("Instruction", "instruction", String),
-      column("Count", "count"),
-      ...times(time, "total", "mean", "min", "max"),
-    ]);
+  showLayers(name, times, unit, time);
   addGrid(
     "foreign_rows", "On other clocks", "In ticks of an unknown rate, and part of no total above.", [
       name,
@@ -175,6 +210,7 @@ function showData() {
     column("Frees", "frees"),
     column("Allocated", "bytes"),
     column("Peak", "peak"),
+    column("Pool needed", "extent"),
     column("Not freed", "unfreed"),
   ]);
   addGrid("counters", "Counters", "", [

@@ -1,0 +1,1 @@
+sources = files('findings.cpp', 'table.cpp', 'tally.cpp', 'text.cpp')

@@ -1,0 +1,3 @@
+sources = files('operators.cpp', 'tflite.cpp', 'tflite_model.cpp')
+
+sources += custom_target(input: 'tflite.fbs', output: 'tflite_generated.h', command: flatc)
