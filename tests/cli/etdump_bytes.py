@@ -38,7 +38,7 @@ def supplement_position(dump):
 
 
 def with_checksum(dump):
-    """One of our dumps, with the checksum that docs/etdump.md defines."""
+    """One of our dumps, with the checksum that docs/reference/formats.md defines."""
     total = 0x811C9DC5
     for (word,) in struct.iter_unpack("<I", dump[:-4]):
         total = (total ^ word) * 0x9E3779B1 % 2**32

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Frames and text lines as docs/streaming.md describes them, with Python's own CRC and base64."""
+"""The frames and text lines of docs/reference/formats.md, with Python's own CRC and base64."""
 
 import base64
 import struct

@@ -1,4 +1,4 @@
-"""`export --to npy` against NumPy, and digests against their definition in docs/tensors.md."""
+"""`export --to npy` against NumPy, and digests against docs/reference/formats.md."""
 
 import json
 import math

@@ -7,6 +7,7 @@ import subprocess
 import emulation
 import executorch_wheel as wheel
 import inspector
+import manual
 import pytest
 
 PROGRAMS = wheel.HERE / "programs"
@@ -149,8 +150,5 @@ def test_each_part_of_the_adapter_compiles_alone(header):
 @pytest.mark.parametrize("enabled", [1, 0])
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 def test_the_code_in_the_guide_compiles(compiler, enabled):
-    guide = (wheel.ROOT / "docs" / "executorch.md").read_text()
-    examples = re.findall(r"^```cpp executorch\n(.*?)^```", guide, re.MULTILINE | re.DOTALL)
-    assert examples
-    for example in examples:
-        compiles(example, f"-DFLATRING_ENABLED={enabled}", compiler=compiler)
+    for example in manual.blocks_for(__file__):
+        compiles(example.text, f"-DFLATRING_ENABLED={enabled}", compiler=compiler)

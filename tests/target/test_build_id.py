@@ -3,6 +3,7 @@
 
 import re
 
+import manual
 from emulation import ROOT, Firmware, call, cross_setting
 
 SCRIPT = """
@@ -34,8 +35,7 @@ __attribute__((used, section(".vectors"))) static void* const vectors[] = {
 
 def test_the_rule_keeps_the_vector_table_first(require, tmp_path):
     require("arm-none-eabi-gcc", "qemu-system-arm")
-    manual = (ROOT / "docs" / "captures.md").read_text()
-    rule, code = re.search(r"```ld\n(.*?)```.*?```c\n(.*?)```", manual, re.DOTALL).groups()
+    rule, code = (block.text for block in manual.blocks_for(__file__))
     (tmp_path / "main.c").write_text(code + PROGRAM)
 
     def table_address(rule):

@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Two firmware images on different clocks, merged by one command, and the manual's queries."""
 
-import re
-
+import manual
 import pytest
 
 FRAMES = 4
@@ -44,8 +43,8 @@ def test_the_npus_kernels_lie_inside_the_span_that_started_them(flatring, databa
     assert flatring.json("query", query, database) == [{"region": "infer", "n": 2 * FRAMES}]
 
 
-def test_the_manuals_queries_answer_from_captures_and_database(flatring, root, captures, database):
-    queries = re.findall(r"```sql\n(.*?)```", (root / "docs" / "sql.md").read_text(), re.DOTALL)
+def test_the_manuals_queries_answer_from_captures_and_database(flatring, captures, database):
+    queries = [block.text for block in manual.blocks_for(__file__)]
     answers = [flatring.json("query", query, database) for query in queries]
     assert answers == [flatring.json("query", query, *captures) for query in queries]
     hotspots, latencies, counters, copies, slowest = answers

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
 // How often `diff --fail-over 5%` fails, over seeded trials on random workloads with 3% jitter.
-// The table in docs/gates.md is this program's output with FLATRING_TRIALS=1000.
+// The table in docs/reference/gates.md is this program's output with FLATRING_TRIALS=1000.
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
