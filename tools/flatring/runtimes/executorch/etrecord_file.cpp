@@ -2,16 +2,15 @@
 #include "runtimes/executorch/etrecord_file.hpp"
 
 #include <rapidjson/document.h>
-#include <zip.h>
 
 #include <algorithm>
 #include <charconv>
-#include <memory>
 #include <optional>
 #include <set>
 #include <string_view>
 #include <vector>
 
+#include "runtimes/executorch/zip_archive.hpp"
 #include "support/error.hpp"
 
 namespace flatring::host {
@@ -31,49 +30,37 @@ using json_node = rapidjson::Value;
 class json_archive {
  public:
   explicit json_archive(byte_view file)
-      : bytes_left_(std::min<uint64_t>(max_json_bytes, max_expansion * file.size())) {
-    zip_source_t* source = zip_source_buffer_create(file.data(), file.size(), 0, nullptr);
-    if (source != nullptr) archive_.reset(zip_open_from_source(source, ZIP_RDONLY, nullptr));
-    if (!archive_) {
-      zip_source_free(source);
-      refuse_record("it is not a whole zip file");
-    }
+      : archive_(file),
+        bytes_left_(std::min<uint64_t>(max_json_bytes, max_expansion * file.size())) {
+    if (!archive_.is_whole()) refuse_record("it is not a whole zip file");
   }
 
-  bool has(const std::string& name) const {
-    return zip_name_locate(archive_.get(), name.c_str(), 0) >= 0;
-  }
+  bool has(const std::string& name) const { return archive_.size_of(name).has_value(); }
 
   // An object; an empty one where the archive lacks the member.
   rapidjson::Document read(const std::string& name) {
     rapidjson::Document document(rapidjson::kObjectType);
-    zip_stat_t facts;
-    if (zip_stat(archive_.get(), name.c_str(), 0, &facts) != 0) return document;
-    if (facts.size > bytes_left_) {
+    const std::optional<uint64_t> size = archive_.size_of(name);
+    if (!size) return document;
+    if (*size > bytes_left_) {
       throw error(
           "the ETRecord is past the size limit: its JSON unpacks to over {} MiB, or to over "
           "{} times the file",
           max_json_bytes >> 20, max_expansion);
     }
-    bytes_left_ -= facts.size;
-    // Asking for one byte more makes the library reach the end, and so check the CRC.
-    std::string text(facts.size + 1, '\0');
-    const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> member(
-        zip_fopen(archive_.get(), name.c_str(), 0), zip_fclose);
-    if (!member || zip_fread(member.get(), text.data(), text.size()) != std::ssize(text) - 1 ||
-        zip_fread(member.get(), &text.back(), 1) != 0) {
-      refuse_record(name + " cannot be unpacked");
-    }
+    bytes_left_ -= *size;
+    const std::optional<std::string> text = archive_.unpack(name);
+    if (!text) refuse_record(name + " cannot be unpacked");
     constexpr unsigned flags = rapidjson::kParseIterativeFlag | rapidjson::kParseNanAndInfFlag |
                                rapidjson::kParseNumbersAsStringsFlag;
-    if (document.Parse<flags>(text.c_str()).HasParseError() || !document.IsObject()) {
+    if (document.Parse<flags>(text->c_str()).HasParseError() || !document.IsObject()) {
       refuse_record(name + " is not a JSON object");
     }
     return document;
   }
 
  private:
-  std::unique_ptr<zip_t, void (*)(zip_t*)> archive_{nullptr, zip_discard};
+  zip_archive archive_;
   uint64_t bytes_left_;
 };
 

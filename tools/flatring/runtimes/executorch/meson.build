@@ -1,4 +1,5 @@
-sources = files('etrecord.cpp', 'etrecord_file.cpp', 'macs.cpp', 'pte.cpp', 'pte_program.cpp')
-libraries = [dependency('libzip')]
+sources = files('etrecord.cpp', 'etrecord_file.cpp', 'macs.cpp', 'pte.cpp', 'pte_program.cpp',
+  'zip_archive.cpp')
+libraries = [dependency('minizip')]
 
 sources += custom_target(input: 'pte.fbs', output: 'pte_generated.h', command: flatc)
