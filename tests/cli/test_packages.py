@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tarfile
 
+import manual
 import pytest
 
 PROGRAM = """
@@ -122,10 +123,9 @@ def project(tmp_path, prefix):
             run("ninja", "-C", "out", cwd=tmp_path)
 
         def wrap(self, repository):
-            (tmp_path / "subprojects/flatring.wrap").write_text(
-                f"[wrap-git]\nurl = {repository.as_uri()}\nrevision = main\n\n"
-                "[provide]\ndependency_names = flatring\n"
-            )
+            (block,) = manual.blocks_for(__file__)
+            text = block.text.replace("URL", repository.as_uri())
+            (tmp_path / "subprojects/flatring.wrap").write_text(text)
 
     (tmp_path / "main.cpp").write_text(PROGRAM)
     (tmp_path / "subprojects").mkdir()

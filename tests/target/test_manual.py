@@ -15,11 +15,7 @@ import manual
 import pytest
 
 PREPARATIONS = Path(__file__).parent / "manual"
-PAGES = [
-    page
-    for page in manual.PAGES
-    if page.parent.name == "guides" and any(block.is_command for block in manual.blocks(page))
-]
+PAGES = [page for page in manual.PAGES if any(block.is_command for block in manual.blocks(page))]
 
 
 def script_for(page, outputs):
