@@ -59,6 +59,11 @@ struct default_config {
 
   static constexpr bool triggers = false;
 
+  // Names and instructions that fold() counts for the whole life of the trace, at up to 176 bytes.
+  static constexpr size_t max_statistics = 0;
+  // Room for the longest run that fold() has seen, at 16 bytes a span. It takes twice this much.
+  static constexpr size_t worst_run_bytes = 0;
+
   // A bit for each category that is compiled in, and whether set_categories() can mask them.
   static constexpr uint32_t categories = UINT32_MAX;
   static constexpr bool runtime_categories = false;

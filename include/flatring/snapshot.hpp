@@ -80,10 +80,12 @@ class FLATRING_DETAIL_SWITCHED snapshot {
   snapshot& operator=(const snapshot&) = delete;
 
   // Gives the space back and takes the reported losses off the counts. The snapshot is then empty.
-  // Does nothing, and returns false, while another snapshot of the same tracer is held.
+  // Does nothing, and returns false, while another snapshot of the same tracer is held, or while
+  // it has interrupted fold().
   bool consume() noexcept {
     if (!detail::enabled || view_.state == nullptr) return true;
     detail::tracer_state& state = *view_.state;
+    if (!detail::folder<Config>::fold_before_freeing(state, 1)) return false;
     {
       const typename recorder_type::scoped_lock lock;
       if (state.events.pins != 1) return false;

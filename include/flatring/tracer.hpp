@@ -310,6 +310,18 @@ class FLATRING_DETAIL_SWITCHED tracer : public task_calls<Config> {
     return describe(subject::track, 0, name, task);
   }
 
+  // Statistics
+
+  // Takes the new records into the statistics and the longest run. Call it in idle time, before the
+  // ring has turned once. The ring keeps its events. See docs/long-runs.md.
+  void fold() noexcept {
+    static_assert(sizes::statistics::exists,
+                  "flatring: set max_statistics or worst_run_bytes to use fold()");
+    if constexpr (detail::enabled) {
+      if (recorder_.state() != nullptr) detail::folder<Config>::fold(*recorder_.state());
+    }
+  }
+
   // Flight recorder
 
   // Stops recording, and copies literal names into the catalog, so that a RAM image needs no

@@ -32,6 +32,7 @@ CORE = {
     "tracer",
     "values",
     "recording",
+    "statistics",
 }
 
 # This only includes the header that now defines FLATRING_ENABLED.

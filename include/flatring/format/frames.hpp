@@ -33,6 +33,8 @@ enum class frame_type : uint8_t {
   // Pages as the items of packing.hpp. First comes a number: how many frames back the last packed
   // one is. 0 resets all predictions, and the number of sites that are remembered follows.
   packed = 8,
+  statistics = 9,    // a statistics_report
+  longest_run = 10,  // a kept_run_part, then that part
 };
 
 struct FLATRING_DETAIL_MAY_ALIAS frame_header {

@@ -25,6 +25,7 @@ inline constexpr uint32_t max_build_id_bytes = 20;
 struct FLATRING_DETAIL_MAY_ALIAS image_layout {
   static constexpr uint8_t stamps_count_down = 1;
   static constexpr uint8_t overwrites = 2;
+  static constexpr uint8_t has_statistics = 4;  // see statistics.hpp
 
   uint32_t magic[2];
   uint8_t version;

@@ -35,6 +35,8 @@ enum class supplement_tag : uint8_t {
   records = 23,       // whole records
   short_spans = 24,   // a count: so many one-slot spans are the next events of the tables
   long_span = 25,     // the head of a record, which is the next event of the tables
+  statistics = 26,    // a statistics_report
+  longest_run = 27,   // a kept_run_part, then the whole run
   // The catalog, since version 2. The head of each copied name has given way to its length, so that
   // the name is a FlatBuffers string. Only such a head has a high half of 0.
   linked_catalog = 28,

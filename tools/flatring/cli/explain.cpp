@@ -4,6 +4,7 @@
 #include "cli/capture_options.hpp"
 #include "cli/part_options.hpp"
 #include "reports/explain/explanation.hpp"
+#include "reports/lifetime/lifetime.hpp"
 
 namespace flatring::host {
 namespace {
@@ -25,8 +26,10 @@ class explain_call {
     std::vector<trace> traces = load_captures(captures_, options_, console);
     keep_part(traces, part_, console);
     warn_about_health(traces, console);
+    add_longest_runs(traces);
     const timeline axis(traces);
     const explained_span report = explain(axis, name_);
+    console.warn_of_each(longer_than_kept(axis, name_, report.longest.time.duration()));
     fmt::print("{}", json_ ? explanation_json(axis, report)
                            : explanation_text(axis, report, text_page(top_, wants_colour(stdout))));
     return options_.outcome_for(traces);

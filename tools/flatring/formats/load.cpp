@@ -9,6 +9,7 @@
 #include "formats/elf/elf.hpp"
 #include "formats/etdump/read.hpp"
 #include "formats/haystack.hpp"
+#include "formats/native/stored_statistics.hpp"
 #include "formats/registry.hpp"
 #include "model/health.hpp"
 #include "platform/files.hpp"
@@ -61,9 +62,11 @@ class loader {
     files_.clear();
     if (tensors_) check_tensors_have_one_dump();
     for (trace& target : traces_) {
+      const uint64_t stated_hz = target.clock.hz;
       if (options_.clock_hz) set_clock(target, *options_.clock_hz);
       if (options_.delegate_clock_hz) target.clock.delegate_hz = *options_.delegate_clock_hz;
       if (firmware_) name_faults(target, *firmware_);
+      settle_lifetime(target, stated_hz);
     }
     raise_doubts(traces_);
     label_traces(traces_, models_);

@@ -15,6 +15,7 @@
 
 #include "model/doubts.hpp"
 #include "model/events.hpp"
+#include "model/lifetime.hpp"
 #include "model/strings.hpp"
 #include "model/system.hpp"
 #include "support/bytes.hpp"
@@ -138,6 +139,7 @@ struct trace : event_details {
   clock_description clock;
   system_description system;
   trace_health health;
+  std::optional<lifetime_statistics> lifetime;
   instruction_labels instructions;
   // In place of those, by the name of the run, where runs of different names hold different models.
   std::map<string_id, instruction_labels> run_instructions;

@@ -32,8 +32,20 @@ struct progress {
   }
 };
 
+// What fold() had kept when the dump was measured.
+struct measured_statistics {
+  uint32_t entries;
+  const kept_run_head* run;
+  kept_run_part part;
+};
+struct with_statistics {
+  measured_statistics statistics;
+};
+struct without_statistics {};
+
 template <class Config>
-struct dump_state {
+struct dump_state
+    : choose<layout<Config>::statistics::exists, with_statistics, without_statistics>::type {
   using record_writer = void (*)(dump_state&, const slot* record);
 
   FLATRING_DETAIL_INLINE dump_state(const snapshot_view& held, record_writer exact) noexcept

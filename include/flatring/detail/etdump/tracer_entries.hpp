@@ -8,6 +8,7 @@
 #pragma once
 
 #include "dump_state.hpp"
+#include "statistics_entries.hpp"
 
 namespace flatring::detail::etdump {
 
@@ -113,6 +114,7 @@ FLATRING_DETAIL_INLINE void write_tracer_entries(dump_state<Config>& dump) noexc
     supplement::write_live(out, supplement_tag::catalog, catalog, dump.view.catalog_used);
   }
   if constexpr (Config::max_descriptions != 0) write_described_names(dump, catalog);
+  if constexpr (sizes::statistics::exists) write_statistics(dump);
 }
 
 }  // namespace flatring::detail::etdump

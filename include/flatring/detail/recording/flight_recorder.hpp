@@ -5,6 +5,7 @@
 
 #include "../../format/image_checksum.hpp"
 #include "../../system.hpp"
+#include "../statistics/folder.hpp"
 #include "ledger.hpp"
 
 namespace flatring::detail {
@@ -30,7 +31,8 @@ bool keep_literal(tracer_state& state, name_ref name) noexcept {
 }
 
 // Stores the checksum of a frozen trace. Interrupts stay on while it is worked out.
-// It stores none while a name or a tensor is half copied, since that copy may yet be finished.
+// It stores none while a name or a tensor is half copied or a page half folded, since that work
+// may yet be finished.
 template <class Recorder>
 FLATRING_DETAIL_INLINE void store_checksum(Recorder& recorder, tracer_state& state) noexcept {
   using sizes = typename Recorder::sizes;
@@ -45,8 +47,12 @@ FLATRING_DETAIL_INLINE void store_checksum(Recorder& recorder, tracer_state& sta
                    if (head.kind == entry_kind::pending) is_settled = false;
                  });
   if (!is_settled || !is_sound(state) || !is_ring_position(state, end)) return;
-  const uint32_t sum = checksum_range(checksum_before_catalog(state, end), state, sizes::catalog_at,
-                                      sizes::catalog_at + catalog_used);
+  uint32_t sum = checksum_before_catalog(state, end);
+  if constexpr (sizes::statistics::exists) {
+    if (sizes::statistics::table(state).folding != 0) return;
+    sum = checksum_range(sum, state, sizes::statistics::entries_at, sizes::statistics::end);
+  }
+  sum = checksum_range(sum, state, sizes::catalog_at, sizes::catalog_at + catalog_used);
   const uint32_t checksum = (sum & ~late_check_mask) | late_check(state);
   const typename Recorder::scoped_lock lock;
   if (state.checksum == under_way) state.checksum = checksum;
@@ -86,6 +92,7 @@ FLATRING_DETAIL_OUTLINE status freeze(Recorder& recorder) noexcept {
     }
     for_each_described_name(at_offset<uint8_t>(&state, sizes::catalog_at), state.catalog_used,
                             keep_name);
+    folder<typename Recorder::config>::for_each_name(state, keep_name);
     store_checksum(recorder, state);
   }
   return result;

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: MIT
 //
 // Checks a config, and works out where everything lies in a tracer's memory:
-// header, working state, hooked handlers, name index, ledger, catalog, tensor ring, pages.
+// header, working state, hooked handlers, name index, statistics, ledger, catalog, tensor ring,
+// pages.
 #pragma once
 
 #include "../../config.hpp"
 #include "../../format/catalog.hpp"
 #include "../../format/image.hpp"
+#include "../statistics/region.hpp"
 #include "port.hpp"
 
 namespace flatring::detail {
@@ -115,7 +117,8 @@ struct layout {
   static constexpr uint32_t index_at =
       sizeof(tracer_state) +
       (Config::max_nested_interrupts != 0 ? round_up(sizeof(hooked_handlers), slot_bytes) : 0);
-  static constexpr uint32_t open_spans_at = index_at + buckets * 4;
+  using statistics = statistics_region<Config, index_at + buckets * 4, page_bytes>;
+  static constexpr uint32_t open_spans_at = statistics::end;
   static constexpr uint32_t clock_changes_at =
       open_spans_at + static_cast<uint32_t>(Config::max_open_spans) * ledger_entry_bytes;
   static constexpr uint32_t sync_marks_at =
@@ -135,7 +138,8 @@ struct layout {
       sizeof(void*),
       port::counter_bits,
       (port::stamps_count_down ? image_layout::stamps_count_down : 0) |
-          (overwrites ? image_layout::overwrites : 0),
+          (overwrites ? image_layout::overwrites : 0) |
+          (statistics::exists ? image_layout::has_statistics : 0),
       sizeof(image_header),
       page_bytes,
       open_spans_at,

@@ -57,6 +57,7 @@ class page_turner {
     fresh.events.bytes = ring_bytes;
     fresh.next.bundled_input = -1;
     fresh.clock_hz = hz;
+    sizes::statistics::begin(fresh);
     const auto address = static_cast<uint32_t>(address_of(memory));
     fresh.address = address;
     if constexpr (sizeof(void*) > 4) fresh.anchor = literal_anchor;

@@ -8,12 +8,14 @@
 
 #include "../../format/frames.hpp"
 #include "../recording/catalog_writer.hpp"
+#include "../statistics/folder.hpp"
 #include "crc.hpp"
 #include "literal_set.hpp"
 
 namespace flatring::detail {
 
-// `retry`: a snapshot holds the rings, or the oldest data was overwritten during the copy.
+// `retry`: a snapshot or fold() holds the rings, or the oldest data was overwritten during the
+// copy.
 enum class build_result : uint8_t { built, nothing, retry };
 
 constexpr uint32_t larger(uint32_t a, uint32_t b) noexcept { return a < b ? b : a; }
@@ -117,6 +119,7 @@ class frame_builder {
       sequence = oldest->sequence;
       first_event = oldest->first_event;
     }
+    if (!folder<Config>::fold_before_freeing(state, 0)) return build_result::retry;
     copy_bytes(&copy, oldest, bytes);
     {
       const scoped_lock lock;
@@ -210,6 +213,14 @@ class frame_builder {
     }
     note_literals([&](auto note) { for_each_name_in_ledger(payload<slot>(4), used - 4, note); });
     return finish(frame_type::ledger, used);
+  }
+
+  // A frame whose payload the caller has written to room(). `walk` is as for note_literals().
+  void* room() noexcept { return frame_.payload; }
+  template <class Walk>
+  build_result other(frame_type type, uint32_t bytes, Walk walk) noexcept {
+    note_literals(walk);
+    return finish(type, bytes);
   }
 
  protected:

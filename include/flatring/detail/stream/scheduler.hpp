@@ -5,6 +5,7 @@
 #pragma once
 
 #include "packed_builder.hpp"
+#include "statistics_sender.hpp"
 
 namespace flatring::detail {
 
@@ -75,6 +76,7 @@ class scheduler {
       }
       if (phase_ != phase::flushing) return result;
       phase_ = phase::closing;
+      statistics_.begin_round();
       repeat(state);
     }
   }
@@ -101,6 +103,7 @@ class scheduler {
     frozen_ = 0;
     if (phase_ != phase::running) flush();
     frame_.begin(id_);
+    statistics_.begin_round();
     repeat(state);
     owes_status_ = true;
   }
@@ -137,7 +140,7 @@ class scheduler {
 
   build_result send_catalog(tracer_state& state) noexcept {
     if (is_open()) {
-      const bool waits = catalog_offset_ < state.catalog_used ||
+      const bool waits = statistics_.is_due() || catalog_offset_ < state.catalog_used ||
                          ledger_offset_ != sizes::catalog_at - sizes::open_spans_at;
       return waits ? close() : build_result::nothing;
     }
@@ -146,6 +149,9 @@ class scheduler {
     }
     if constexpr (sizes::catalog_bytes != 0) {
       if (catalog_offset_ < state.catalog_used) return frame_.catalog(state, catalog_offset_);
+    }
+    if constexpr (sizes::statistics::exists) {
+      if (statistics_.is_due()) return statistics_.next(frame_, state);
     }
     return build_result::nothing;
   }
@@ -169,6 +175,7 @@ class scheduler {
         took_page(state);
       }
     }
+    if (result == build_result::built) statistics_.count_frame();
     if (result == build_result::built && --until_repeat_ == 0) {
       repeat(state);
       owes_status_ = true;
@@ -198,6 +205,8 @@ class scheduler {
   uint8_t frozen_ = 0;
   bool owes_status_ = false;
   bool is_ending_ = false;  // another trace has begun, and packed events of the last are unsent
+  typename choose<sizes::statistics::exists, statistics_sender<Config>, no_statistics_sender>::type
+      statistics_;
 };
 
 }  // namespace flatring::detail

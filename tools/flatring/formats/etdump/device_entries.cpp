@@ -72,6 +72,7 @@ struct device_state {
   detail::image_header header{};
   uint32_t end_event = 0;
   record_names names;
+  stored_statistics statistics;
   byte_buffer table_entries;
   std::map<tensor_key, uint64_t> ring_tensors;  // to their offsets in the debug buffer
   std::vector<byte_range> external_tensors;
@@ -103,6 +104,8 @@ device_state read_state(byte_view entries) {
       case supplement_tag::name:
         state.names.add_literal(entry.at<uint32_t>(0), name_text(entry));
         break;
+      case supplement_tag::statistics: state.statistics.add_report(entry.content); break;
+      case supplement_tag::longest_run: state.statistics.add_run_part(entry.content); break;
       case supplement_tag::losses: losses = losses_of(entry.content); break;
       case supplement_tag::records:
         list_external_tensors(entry.content, state.external_tensors);
@@ -257,6 +260,7 @@ tracer_piece read_device_entries(byte_view entries, table_source& tables, etdump
   piece.has_header = state.header.events.bytes != 0;
   piece.end_event = state.end_event;
   piece.names = std::move(state.names);
+  piece.statistics = std::move(state.statistics);
   piece.tables = std::move(state.table_entries);
   page_builder(entries, tables, state.header.layout, input.table_events).read(piece);
   if (!input.checked) drop_misfits(piece, page_origin::at_rest);

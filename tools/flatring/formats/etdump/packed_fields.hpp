@@ -114,6 +114,8 @@ void fields(auto& io, system_description& it) {
 void fields(auto& io, std::array<uint64_t, detail::status_count>& counts) {
   for (uint64_t& count : counts) io(count);
 }
-void fields(auto& io, trace& it) { io(it.build_id, it.clock, it.system, it.health, it.runs); }
+void fields(auto& io, trace& it) {
+  io(it.build_id, it.clock, it.system, it.health, it.runs, it.lifetime);
+}
 
 }  // namespace flatring::host::packed

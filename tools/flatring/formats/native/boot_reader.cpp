@@ -26,6 +26,7 @@ class boot_reader {
   boot_reader(const boot& joined, const literal_source* firmware)
       : pieces_(in_order_of_events(joined.pieces())),
         pages_(joined.pages()),
+        names_(joined.names()),
         last_(*std::ranges::max_element(pieces_.rbegin(), pieces_.rend(), {}, &placed_piece::end)),
         reader_(result_, overall_header(),
                 {joined.names(), firmware, std::bind_front(&boot_reader::find_tensor, this)}) {}
@@ -39,12 +40,19 @@ class boot_reader {
     for (const placed_piece& piece : pieces_) reader_.add_tables(piece.content->tables);
     reader_.add_tables(byte_view(last_.content->tables).subspan(last_.content->final_tables));
 
+    stored_statistics statistics;
+    for (const placed_piece& piece : pieces_) statistics.add_later(piece.content->statistics);
+    statistics.add_later(last_.content->statistics);
+    const name_source name_of = std::bind_front(&record_reader::name, &reader_);
+    statistics.for_each_name(name_of);
+
     shares_.resize(pieces_.size());
     losses_.resize(pieces_.size());
     for (current_ = 0; current_ < pieces_.size(); ++current_) read_piece();
     share_out_losses(losses_, note_missing_frames());
     for (size_t index = 0; index < pieces_.size(); ++index) add_share(index);
     warn_of_what_is_unknown();
+    statistics.finish(result_, reader_.next_event(), overall_header().layout, names_, name_of);
     if (pieces_.size() > 1) result_.pieces = std::move(shares_);
     return std::move(result_);
   }
@@ -197,6 +205,7 @@ class boot_reader {
 
   const std::vector<placed_piece> pieces_;
   const std::vector<placed_page> pages_;
+  const record_names& names_;
   const placed_piece& last_;  // the one that reaches furthest
   trace result_;
   record_reader reader_;

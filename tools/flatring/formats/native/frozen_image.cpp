@@ -7,6 +7,8 @@
 #include <flatring/format/walk.hpp>
 #include <vector>
 
+#include "formats/native/stored_statistics.hpp"
+
 namespace flatring::host {
 namespace {
 
@@ -22,6 +24,12 @@ enum class image_state : uint8_t {
 image_state state_with_end(const detail::image_header& image, uint32_t end) {
   const detail::image_layout& layout = image.layout;
   uint32_t sum = detail::checksum_before_catalog(image, end);
+  if ((layout.flags & detail::image_layout::has_statistics) != 0) {
+    if (!has_room_for_statistics({detail::at_offset<uint8_t>(&image), layout.ledger_at}, image)) {
+      return image_state::damaged;
+    }
+    sum = detail::checksum_statistics(sum, image);
+  }
   const auto matches = [&] { return (sum ^ image.checksum) <= detail::late_check_mask; };
   bool amended = detail::late_check(image) != (image.checksum & detail::late_check_mask);
   bool found = matches();

@@ -173,6 +173,11 @@ tracer_piece image_piece(byte_view bytes, uint64_t offset, std::span<const byte_
                                   layout.catalog_at - layout.ledger_at, "the tables");
   piece.tables.assign(tables.begin(), tables.end());
 
+  if ((layout.flags & detail::image_layout::has_statistics) != 0 &&
+      !piece.statistics.add_image(memory.prefix(0, layout.ledger_at), header)) {
+    report(piece.health, {offset, layout.ledger_at, "the statistics are cut or corrupt"});
+  }
+
   // Blocks that the ring still holds never overlap, so together they are no larger than it.
   const uint64_t tensor_bytes = layout.pages_at - layout.tensors_at;
   piece.tensors = [memory, tensor_bytes, ring = header.tensors, at = uint64_t{layout.tensors_at},

@@ -279,6 +279,7 @@ void record_reader::finish(std::optional<uint32_t> end_event) {
   // A fault in the middle of a write can leave the device's count up to a page behind.
   if (end_event && next_event_ - *end_event > detail::max_page_bytes / detail::slot_bytes) {
     add_gap(*end_event - next_event_, context_.time);
+    next_event_ = *end_event;
   }
   add_open_spans();
   decoder_.tasks().finish();

@@ -45,6 +45,8 @@ class record_reader {
   // Call it after the pages of each piece, with that piece's header.
   void end_piece(const detail::image_header& header);
 
+  string_id name(detail::name_ref reference) { return decoder_.name(reference); }
+
   uint32_t next_event() const { return next_event_; }
 
   // The events in those gaps where no page is missing.

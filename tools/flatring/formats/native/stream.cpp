@@ -63,6 +63,7 @@ class tensor_chunks {
 struct stream_contents {
   std::optional<image_header> status;  // the last
   record_names names;
+  stored_statistics statistics;
   tensor_chunks tensors;
   byte_buffer tables;       // every entry that was sent
   size_t final_tables = 0;  // from here on: the latest round, if no page has followed it
@@ -91,6 +92,10 @@ struct stream_contents {
       tables.insert(tables.end(), payload.data() + 4, payload.data() + 4 + size);
     } else if (type == frame_type::tensors && payload.size() >= sizeof(detail::ring_position)) {
       tensors.add(payload);
+    } else if (type == frame_type::statistics) {
+      statistics.add_report(payload);
+    } else if (type == frame_type::longest_run) {
+      statistics.add_run_part(payload);
     } else if (type != frame_type::packed) {  // its pages follow it
       ++unknown_frames;
     }
@@ -128,6 +133,7 @@ tracer_piece stream_piece(const stream_location& stream, const literal_source* f
   check_readable(piece.header, firmware);
   if (contents.status_follows_pages) piece.end_event = piece.header.next.first_event;
   piece.names = std::move(contents.names);
+  piece.statistics = std::move(contents.statistics);
   piece.tables = std::move(contents.tables);
   piece.final_tables = contents.final_tables;
   piece.tensors = [chunks = std::move(contents.tensors)](const detail::tensor_descriptor& tensor,

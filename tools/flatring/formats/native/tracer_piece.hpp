@@ -14,6 +14,7 @@
 
 #include "formats/native/record_events.hpp"
 #include "formats/native/record_names.hpp"
+#include "formats/native/stored_statistics.hpp"
 #include "model/trace.hpp"
 
 namespace flatring::host {
@@ -54,6 +55,7 @@ struct tracer_piece {
   byte_buffer tables;       // entries of the ledger
   size_t final_tables = 0;  // the open spans before this offset may have ended
   std::vector<stored_page> pages;
+  stored_statistics statistics;
   // Adds to the health any damage that it meets. What it returns is valid until the next call.
   std::function<tensor_lookup(const detail::tensor_descriptor&, trace_health&)> tensors;
   std::string tensor_advice;  // what to do where it calls a tensor unavailable

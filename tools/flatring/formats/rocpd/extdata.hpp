@@ -109,6 +109,7 @@ struct trace_extras {
   std::vector<run> runs;
   std::vector<labelled_instruction> instructions;
   std::vector<task_facts> tasks;
+  std::optional<lifetime_statistics> lifetime;
 };
 
 // The key that marks a process as ours.
@@ -239,6 +240,7 @@ void fields(auto& field, is<trace_extras> auto& item) {
   field("runs", item.runs);
   field("instructions", item.instructions);
   field("tasks", item.tasks);
+  field("lifetime", item.lifetime);
 }
 
 void fields(auto& field, is<process_extras> auto& item) { field.always("flatring", item.flatring); }

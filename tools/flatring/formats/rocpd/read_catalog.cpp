@@ -43,6 +43,7 @@ void restore(trace& target, trace_extras stored) {
   target.system.tasks = std::move(stored.tasks);
   target.health = std::move(stored.health);
   target.runs = std::move(stored.runs);
+  target.lifetime = std::move(stored.lifetime);
   for (labelled_instruction& item : stored.instructions) {
     instruction_labels& labels =
         item.run_name ? target.run_instructions[target.strings.intern(*item.run_name)]

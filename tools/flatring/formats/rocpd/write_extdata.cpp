@@ -104,6 +104,7 @@ trace_extras extras_of(const timeline& axis, size_t trace_index) {
       .runs = source.runs,
       .instructions = {},
       .tasks = source.system.tasks,
+      .lifetime = source.lifetime,
   };
   std::map<uint32_t, size_t> marks;
   for (const agent_sync& mark : source.clock.agent_syncs) ++marks[mark.agent];

@@ -39,6 +39,8 @@ class extdata_writer {
     bool is_usual = false;
     if constexpr (std::ranges::range<T>) {
       is_usual = value.empty();
+    } else if constexpr (is_optional<T>) {
+      is_usual = !value;
     } else if constexpr (std::floating_point<T>) {
       is_usual = value == usual && !std::signbit(value);
     } else {

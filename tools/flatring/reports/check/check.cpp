@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "model/verdict.hpp"
+#include "reports/lifetime/lifetime.hpp"
 #include "reports/span_index.hpp"
 #include "support/error.hpp"
 #include "time/clock_map.hpp"
@@ -65,6 +66,7 @@ class budget_checker {
       : axis_(axis),
         figures_(figures),
         verdict_(verdict_of(axis.traces())),
+        lifetime_(lifetime_of(axis, lifetime_key::name)),
         clear_of_losses_(clear_of_losses) {}
 
   checked_budget check(const budget& wanted) const {
@@ -77,7 +79,7 @@ class budget_checker {
       measure_duration(row);
     }
     if (!row.measured) return row;
-    if (*row.measured > static_cast<double>(wanted.limit)) {
+    if (*row.measured > static_cast<double>(wanted.limit) && !row.is_estimate) {
       row.result = budget_result::exceeded;
     } else {
       if (row.reason.empty()) row.reason = what_may_hide_a_miss(wanted);
@@ -117,7 +119,10 @@ class budget_checker {
     const budget& wanted = row.wanted;
     const auto own = std::ranges::find(figures_.rows, wanted.name, &summary_row::name);
     const auto foreign = std::ranges::find(figures_.foreign_rows, wanted.name, &summary_row::name);
-    if (own != figures_.rows.end()) {
+    if (const lifetime_row* const counted = counted_on_device(wanted)) {
+      measure_lifetime(row, *counted);
+      if (foreign != figures_.foreign_rows.end()) row.reason = "some calls are on an unknown clock";
+    } else if (own != figures_.rows.end()) {
       row.count = own->count;
       row.measured = in_unit_of(wanted, figure_of(*own, wanted.figure));
       if (foreign != figures_.foreign_rows.end()) row.reason = "some calls are on an unknown clock";
@@ -139,6 +144,34 @@ class budget_checker {
       row.reason = "one is still open, for longer than the limit";
     }
     if (!row.measured) row.reason = "no span of this name ended";
+  }
+
+  // The device's own figures stand in where events are lost. Null where they do not.
+  const lifetime_row* counted_on_device(const budget& wanted) const {
+    const bool of_duration =
+        wanted.figure != budget_figure::peak && wanted.figure != budget_figure::period;
+    if (!of_duration || !lifetime_.counted || verdict_.whole()) return nullptr;
+    const auto found = std::ranges::find(lifetime_.rows, wanted.name, &lifetime_row::name);
+    return found != lifetime_.rows.end() ? &*found : nullptr;
+  }
+
+  void measure_lifetime(checked_budget& row, const lifetime_row& counted) const {
+    const budget& wanted = row.wanted;
+    const auto converted = [&](auto time) { return in_unit_of(wanted, static_cast<double>(time)); };
+    row.count = counted.count;
+    if (wanted.figure == budget_figure::max || wanted.figure == budget_figure::mean) {
+      row.measured =
+          wanted.figure == budget_figure::max ? converted(counted.max) : converted(counted.mean());
+      return;
+    }
+    const ranked_duration& found = wanted.figure == budget_figure::p50   ? counted.p50
+                                   : wanted.figure == budget_figure::p90 ? counted.p90
+                                                                         : counted.p99;
+    const auto limit = static_cast<double>(wanted.limit);
+    row.measured = converted(found.value);
+    if (converted(found.low) > limit || converted(found.high) <= limit) return;
+    row.is_estimate = true;
+    row.reason = fmt::format("the device knows it only to within {:.1f}%", found.error_percent());
   }
 
   // From the timeline's unit.
@@ -163,7 +196,13 @@ class budget_checker {
   // Memory in use depends on all that went before, and on no clock.
   std::string what_may_hide_a_miss(const budget& wanted) const {
     const bool of_memory = wanted.figure == budget_figure::peak;
-    if (!verdict_.whole() && (of_memory || !clear_of_losses_)) return verdict_.headline();
+    if (counted_on_device(wanted) != nullptr) {
+      const std::string flaw = lifetime_.whole() ? "" : lifetime_.flaws.front();
+      if (!flaw.empty())
+        return "the device's statistics are not whole. " + flaw.substr(0, flaw.size() - 1);
+    } else if (!verdict_.whole() && (of_memory || !clear_of_losses_)) {
+      return verdict_.headline();
+    }
     if (of_memory) return "";
     for (const trace& source : axis_.traces()) {
       const std::vector<bool> doubted = doubted_runs(source);
@@ -176,6 +215,7 @@ class budget_checker {
   const timeline& axis_;
   const summary& figures_;
   verdict verdict_;
+  lifetime_report lifetime_;
   bool clear_of_losses_;
 };
 

@@ -42,6 +42,7 @@ struct checked_budget {
   std::optional<double> measured = {};  // in the budget's unit
   uint64_t count = 0;                   // of the spans, periods or allocations that it rests on
   std::string reason = {};              // a clause, where the figures do not tell it all
+  bool is_estimate = false;             // the truth may lie on either side of the limit
 };
 
 struct check_report {

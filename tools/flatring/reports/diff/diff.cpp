@@ -13,6 +13,7 @@
 
 #include "model/health.hpp"
 #include "model/verdict.hpp"
+#include "reports/diff/lifetimes.hpp"
 #include "reports/diff/rows.hpp"
 #include "reports/summary/memory.hpp"
 #include "runtimes/run_kinds.hpp"
@@ -39,9 +40,11 @@ class differ {
   diff_report run() && {
     check_clocks();
     if (report_.obstacles.empty()) compare_times();
+    if (report_.obstacles.empty()) compare_lifetimes(*axes_[0], *axes_[1], tick_, report_);
     compare_memory();
     const bool only_memory = report_.operators.empty() && !report_.memory.empty();
-    if (report_.obstacles.empty() && report_.totals.empty() && !only_memory) {
+    if (report_.obstacles.empty() && report_.totals.empty() && report_.lifetime.empty() &&
+        !only_memory) {
       report_.obstacles.emplace_back(
           "The captures have no span and no run in common, so there is nothing to compare.");
     }
@@ -242,13 +245,15 @@ std::string diff_row::title() const {
     case subject::whole_span: return site + ", start to end";
     case subject::interrupts: return "interrupts in " + runs;
     case subject::hang: return site + ", still open";
+    case subject::lifetime_mean: return site + ", lifetime mean";
+    case subject::lifetime_p99: return site + ", lifetime p99";
   }
   return site;
 }
 
 std::vector<const diff_row*> diff_report::culprits() const {
   std::vector<const diff_row*> found;
-  for (const std::vector<diff_row>* rows : {&operators, &totals, &whole, &memory}) {
+  for (const std::vector<diff_row>* rows : {&operators, &totals, &whole, &lifetime, &memory}) {
     for (const diff_row& row : *rows) {
       const auto explains = [&](const diff_row* other) {
         if (other->key != row.key) return false;

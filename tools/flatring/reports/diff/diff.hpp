@@ -26,6 +26,8 @@ enum class subject : uint8_t {
   whole_span,  // the duration of a span that no other holds
   interrupts,  // the time in handlers, for each run
   hang,  // how long a span has been open, beside the longest that the base leads one to expect
+  lifetime_mean,  // of the durations that the device counted itself
+  lifetime_p99,
 };
 
 struct diff_row {
@@ -62,6 +64,7 @@ struct diff_report {
   std::vector<diff_row> whole;      // of runs, outermost spans, interrupts and hangs
   std::vector<diff_row> operators;  // culprits, then changes, largest first
   std::vector<diff_row> memory;     // the last has no name if it is the sum of the others
+  std::vector<diff_row> lifetime;   // ordered as the operators are
   // These are whole sentences.
   std::vector<std::string> obstacles;  // why the times cannot be judged; any of them fails
   std::vector<std::string> unsettled;  // why a pass would not be certain

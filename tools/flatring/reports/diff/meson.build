@@ -1,5 +1,6 @@
 sources = files(
   'diff.cpp',
+  'lifetimes.cpp',
   'noise.cpp',
   'output.cpp',
   'pairing.cpp',

@@ -25,6 +25,8 @@ const char* subject_name(subject kind) {
     case subject::whole_span: return "span";
     case subject::interrupts: return "interrupts";
     case subject::hang: return "hang";
+    case subject::lifetime_mean: return "lifetime_mean";
+    case subject::lifetime_p99: return "lifetime_p99";
   }
   return "";
 }
@@ -65,6 +67,8 @@ class diff_page {
     add_table(fmt::format("Whole time, with gaps and interrupts ({})", scale_.name()),
               report_.whole);
     add_table(fmt::format("Self time in a run ({})", scale_.name()), report_.operators);
+    add_table(fmt::format("Counted on the device since attach() ({})", scale_.name()),
+              report_.lifetime);
     add_table("Peak memory (bytes)", report_.memory);
     add_outcome();
     return page_.text();
@@ -214,6 +218,7 @@ std::string diff_json(const diff_report& report) {
     list("totals", report.totals);
     list("whole", report.whole);
     list("operators", report.operators);
+    list("lifetime", report.lifetime);
     list("memory", report.memory);
     out.key("culprits").array([&] {
       for (const diff_row* row : report.culprits()) out.object([&] { write_row(out, *row); });

@@ -268,6 +268,7 @@ void cut_trace(trace& target, const part_plan& plan) {
   for (gap& hole : target.health.gaps) hole.position = moved(hole.position);
   for (trace_piece& piece : target.pieces) piece.position = moved(piece.position);
   target.events = std::move(kept);
+  target.lifetime.reset();  // it is of no part
 }
 
 }  // namespace

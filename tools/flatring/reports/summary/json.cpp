@@ -5,6 +5,7 @@
 #include <span>
 
 #include "model/health.hpp"
+#include "reports/lifetime/lifetime.hpp"
 #include "reports/summary/output.hpp"
 
 namespace flatring::host {
@@ -38,6 +39,8 @@ class summary_document {
     list("tasks", report_.tasks);
     list("interrupts", report_.interrupts);
     list("faults", report_.faults);
+    write_lifetime_fields(out_, axis_, limits_ != nullptr ? limits_->rows : SIZE_MAX,
+                          limits_ != nullptr ? limits_->shown_name : nullptr);
     sentences("findings", report_.findings);
     member("health", report_.health);
     if (limits_ == nullptr) list("traces", pieces());

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "model/runs.hpp"
+#include "reports/lifetime/lifetime.hpp"
 #include "reports/summary/output.hpp"
 #include "reports/summary/tasks.hpp"
 #include "support/arithmetic.hpp"
@@ -37,6 +38,7 @@ class summary_page {
     add_fault_section(page_, report_);
     add_open_spans();
     add_rows();
+    add_lifetime_section(page_, axis_);
     add_task_sections(page_, axis_, report_);
     add_unattributed();
     add_foreign_rows();

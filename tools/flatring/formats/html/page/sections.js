@@ -150,6 +150,25 @@ function showLayers(name, times, unit, time) {
   ]);
 }
 
+// What the device counted itself. `times` makes columns.
+function showLifetime(unit, time, name, times) {
+  const {lifetime_health: health, worst_run: worst} = report;
+  if (!health) return;
+  const kept = worst?.whole ?
+    ` The longest run was ${worst.name} ${worst.run}, of ${duration(worst.duration)}.` :
+    "";
+  const cover = health.whole ? "Every span is counted." : "These figures are not whole.";
+  addGrid("lifetime", "Since attach()", `Counted on the device. ${cover}${kept} Times in ${unit}.`, [
+    name,
+    column("Instruction", "instruction", (value) => (value < 0 ? "" : String(value))),
+    column("Count", "count"),
+    ...times(time, "mean", "min", "p50", "p90", "p99", "max"),
+    column("Error", "error_percent", percent, "The most that a percentile may be off by"),
+    ...(worst ? [column("Longest run", "in_worst_run", time, "The total in that run")] : []),
+  ]);
+  (byId("lifetime") ?? byId("health")).append(list(health.warnings));
+}
+
 function showTimes() {
   const [unit, time] = gridTimes(Math.max(0, ...report.rows.map((row) => row.mean)));
   const name = {...textColumn("Name", "name"), show: (value) => [swatch(colourOf(value)), value]};
@@ -184,6 +203,7 @@ function showTimes() {
       ...times(time, "mean", "min", "p50", "p99", "max"),
       ...(report.runs.complete > 1 ? [spread] : []),
     ]);
+  showLifetime(unit, time, name, times);
   showTasks(unit, time);
   showLayers(name, times, unit, time);
   addGrid(

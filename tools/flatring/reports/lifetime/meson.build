@@ -1,0 +1,1 @@
+sources = files('lifetime.cpp', 'output.cpp')
