@@ -4,7 +4,7 @@
 // the RAM image, or else the pieces that the script sends. It prints where each of those ends.
 // span_script.py writes the scripts.
 //
-// Usage: span_script FILE drop|overwrite|bare|digest EVENT_BYTES CLOCK_HZ
+// Usage: span_script FILE drop|overwrite|bare|digest|statistics EVENT_BYTES CLOCK_HZ
 #include <cinttypes>
 #include <cstdio>
 #include <flatring/flatring.hpp>
@@ -34,6 +34,11 @@ struct config : flatring::default_config {
   static constexpr size_t max_clock_changes = 4;
   static constexpr size_t max_sync_marks = 4;
   static constexpr size_t max_nested_interrupts = 3;
+};
+
+struct folding_config : config<flatring::when_full::overwrite_oldest, 0> {
+  static constexpr size_t max_statistics = 12;
+  static constexpr size_t worst_run_bytes = 640;
 };
 
 // A line is an action, a name in hex after an "x", and six numbers.
@@ -99,6 +104,8 @@ class player {
       }));
     } else if (next.action == "freeze") {
       trace_.freeze();
+    } else if (next.action == "fold") {
+      if constexpr (Config::max_statistics != 0) trace_.fold();
     } else if (next.action == "resume") {
       trace_.resume();
     } else if (next.action == "reboot") {
@@ -237,6 +244,7 @@ int main(int count, char** arguments) {
   const std::string mode = arguments[2];
   if (mode == "drop") return play<config<when_full::drop_newest, 256>>(arguments);
   if (mode == "overwrite") return play<config<when_full::overwrite_oldest, 96>>(arguments);
+  if (mode == "statistics") return play<folding_config>(arguments);
   if (mode == "digest") return play<config<when_full::drop_newest, 0, true>>(arguments);
   return play<config<when_full::drop_newest, 0>>(arguments);
 }

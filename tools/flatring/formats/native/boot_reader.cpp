@@ -52,6 +52,7 @@ class boot_reader {
     share_out_losses(losses_, note_missing_frames());
     for (size_t index = 0; index < pieces_.size(); ++index) add_share(index);
     warn_of_what_is_unknown();
+    statistics.add_events(result_, 0, reader_.next_event());
     statistics.finish(result_, reader_.next_event(), overall_header().layout, names_, name_of);
     if (pieces_.size() > 1) result_.pieces = std::move(shares_);
     return std::move(result_);

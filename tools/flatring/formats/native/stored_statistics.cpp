@@ -20,6 +20,8 @@ using detail::kept_run_part;
 using detail::statistics_entry;
 using detail::statistics_report;
 
+constexpr size_t max_recent_events = 1 << 20;
+
 void append_stored(byte_buffer& bytes, const auto& item) {
   const auto* const first = detail::at_offset<uint8_t>(&item);
   bytes.insert(bytes.end(), first, first + sizeof item);
@@ -56,6 +58,33 @@ byte_buffer catalog_of_run(byte_view run, const trace& source, const record_name
   return catalog;
 }
 
+// The last events before `end_event` that a report leaves out. It may be ahead of the capture.
+uint64_t uncounted(const statistics_report& report, uint32_t end_event) {
+  return report.next_event - end_event < uint32_t{1} << 26 ? 0 : end_event - report.next_event;
+}
+
+// As the device would have counted it.
+recent_event recent_of(trace& source, const event& item, uint32_t number) {
+  if (!item.has_duration()) return {number};
+  const std::vector<clock_change>& changes = source.clock.changes;
+  const auto after = std::ranges::upper_bound(changes, item.start, {}, &clock_change::ticks);
+  const auto end =
+      std::ranges::upper_bound(after, changes.end(), item.end, {}, &clock_change::ticks);
+  const uint64_t hz = after == changes.begin() ? source.clock.hz : after[-1].hz;
+  const bool is_backend = item.kind == event_kind::delegate || item.kind == event_kind::dispatch;
+  const auto changes_rate = [&](const clock_change& it) {
+    return it.sleep_ns != 0 || (it.hz != hz && it.ticks < item.end);
+  };
+  return {.number = number,
+          .is_span = true,
+          .other_clock = item.given_times && is_backend,
+          .mixed_ticks = std::any_of(after, end, changes_rate),
+          .name = source.strings.intern(label(source, item)),
+          .instruction = item.instruction,
+          .hz = hz,
+          .duration = item.end - std::min(item.start, item.end)};
+}
+
 // Makes the tallies of the device's entries, and of the spans that came after those.
 class lifetime_builder {
  public:
@@ -63,7 +92,7 @@ class lifetime_builder {
       : target_(target),
         result_(target.lifetime.emplace()),
         end_event_(end_event),
-        latest_(uncounted(latest.next_event)),
+        latest_(uncounted(latest, end_event)),
         furthest_(latest_) {
     result_.capacity = latest.capacity;
     result_.missed = latest.losses.missed;
@@ -91,7 +120,7 @@ class lifetime_builder {
          (entry.tag & statistics_entry::mixed_ticks) != 0},
         entry);
     // A stream sends each entry at another moment.
-    const uint64_t behind = uncounted(report.next_event);
+    const uint64_t behind = uncounted(report, end_event_);
     auto& [least, most] =
         uncounted_.try_emplace({tally.name, tally.instruction}, behind, behind).first->second;
     least = std::min(least, behind);
@@ -99,23 +128,15 @@ class lifetime_builder {
     furthest_ = std::max(furthest_, behind);
   }
 
-  // Goes back from the end of the trace, as far as any entry has not counted.
-  void add_later_spans() {
-    const std::vector<gap>& gaps = target_.health.gaps;
-    auto hole = gaps.rbegin();
-    uint64_t passed = 0;
-    for (size_t position = target_.events.size(); passed < furthest_; --position) {
-      for (; hole != gaps.rend() && hole->position >= position; ++hole) {
-        result_.missed += std::min(hole->events, furthest_ - std::min(passed, furthest_));
-        passed += hole->events;
-      }
-      if (position == 0) break;
-      const event& item = target_.events[position - 1];
-      if (item.kind == event_kind::open_span || item.context) continue;
-      if (item.has_duration()) add_span(item, passed);
-      ++passed;
+  void add_later_spans(const std::deque<recent_event>& recent) {
+    uint64_t seen = 0;
+    for (const recent_event& item : recent) {
+      const uint32_t later = end_event_ - item.number - 1;
+      if (later >= furthest_) continue;
+      ++seen;
+      if (item.is_span) add_span(item, later);
     }
-    result_.missed += furthest_ - std::min(passed, furthest_);
+    result_.missed += furthest_ - std::min(seen, furthest_);
     for (const auto& [key, entry] : later_) add_tally(tally_of(key), entry);
   }
 
@@ -125,11 +146,6 @@ class lifetime_builder {
   static lifetime_tally tally_of(const span_key& key) {
     const auto& [name, instruction, hz, other_clock, mixed_ticks] = key;
     return {name, instruction, hz, other_clock, mixed_ticks};
-  }
-
-  // The trace's last events that a figure leaves out. It may be a little ahead of the capture.
-  uint64_t uncounted(uint32_t next_event) const {
-    return next_event - end_event_ < uint32_t{1} << 26 ? 0 : end_event_ - next_event;
   }
 
   const lifetime_tally& add_tally(lifetime_tally tally, const statistics_entry& entry) {
@@ -142,9 +158,8 @@ class lifetime_builder {
   }
 
   // `later` events follow it.
-  void add_span(const event& item, uint64_t later) {
-    const string_id name = target_.strings.intern(label(target_, item));
-    const auto known = uncounted_.find({name, item.instruction});
+  void add_span(const recent_event& item, uint64_t later) {
+    const auto known = uncounted_.find({item.name, item.instruction});
     const auto [least, most] =
         known != uncounted_.end() ? known->second : std::pair(latest_, latest_);
     if (later >= most) return;
@@ -153,23 +168,12 @@ class lifetime_builder {
     if (known == uncounted_.end() && result_.unread != 0) return;
     if (known == uncounted_.end() && result_.unplaced != 0) return void(++result_.unplaced);
 
-    const bool other_clock = item.given_times && (item.kind == event_kind::delegate ||
-                                                  item.kind == event_kind::dispatch);
-    const std::vector<clock_change>& changes = target_.clock.changes;
-    const auto after = std::ranges::upper_bound(changes, item.start, {}, &clock_change::ticks);
-    const uint64_t hz = after == changes.begin() ? target_.clock.hz : after[-1].hz;
-    const auto end =
-        std::ranges::upper_bound(after, changes.end(), item.end, {}, &clock_change::ticks);
-    const bool mixed_ticks = std::any_of(after, end, [&](const clock_change& change) {
-      return change.sleep_ns != 0 || change.hz != hz;
-    });
     statistics_entry& entry =
         later_
-            .try_emplace({name, item.instruction, hz, other_clock, mixed_ticks},
+            .try_emplace({item.name, item.instruction, item.hz, item.other_clock, item.mixed_ticks},
                          statistics_entry{0, 0, 0, 0, 0, UINT64_MAX, 0, {}})
             .first->second;
-    const uint64_t duration = item.end - std::min(item.start, item.end);
-    if (!detail::add_duration(entry, statistics_entry(entry), duration)) ++result_.missed;
+    if (!detail::add_duration(entry, statistics_entry(entry), item.duration)) ++result_.missed;
   }
 
   trace& target_;
@@ -234,6 +238,29 @@ void stored_statistics::for_each_name(const std::function<void(detail::name_ref)
   for_each_name_in_records(run_, visit);
 }
 
+void stored_statistics::add_events(trace& source, size_t first, uint32_t end_event) {
+  if (!latest_ || latest_->capacity == 0) return;
+  uint64_t wanted = uncounted(*latest_, end_event);
+  for (const auto& [index, report] : reports_) {
+    wanted = std::max(wanted, uncounted(report, end_event));
+  }
+  // Batches must not fill the memory. What is let go counts as missed.
+  wanted = std::min<uint64_t>(wanted, max_recent_events + source.events.size());
+  std::erase_if(recent_, [&](const recent_event& it) { return end_event - it.number > wanted; });
+
+  auto hole = source.health.gaps.rbegin();
+  uint64_t passed = 0;
+  for (size_t position = source.events.size(); position > first; --position) {
+    for (; hole != source.health.gaps.rend() && hole->position >= position; ++hole) {
+      passed += hole->events;
+    }
+    const event& item = source.events[position - 1];
+    if (item.kind == event_kind::open_span || item.context) continue;
+    if (++passed > wanted) break;
+    recent_.push_back(recent_of(source, item, end_event - static_cast<uint32_t>(passed)));
+  }
+}
+
 void stored_statistics::finish(trace& target, uint32_t end_event,
                                const detail::image_layout& layout, const record_names& names,
                                const name_source& name_of) const {
@@ -242,7 +269,7 @@ void stored_statistics::finish(trace& target, uint32_t end_event,
   for (const auto& [index, report] : reports_) {
     if (index < latest_->used) builder.add_entry(report, name_of);
   }
-  if (latest_->capacity != 0) builder.add_later_spans();
+  if (latest_->capacity != 0) builder.add_later_spans(recent_);
   if (run_.empty() || !target.lifetime) return;
   lifetime_statistics& result = *target.lifetime;
   const auto head = load<kept_run_head>(run_);

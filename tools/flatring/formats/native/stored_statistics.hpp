@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <flatring/format/statistics.hpp>
 #include <functional>
 #include <map>
@@ -15,6 +16,18 @@
 namespace flatring::host {
 
 using name_source = std::function<string_id(detail::name_ref)>;
+
+// An event that the device may not have counted yet when it sent its statistics.
+struct recent_event {
+  uint32_t number = 0;
+  bool is_span = false;  // the rest is of a span, as in lifetime_tally
+  bool other_clock = false;
+  bool mixed_ticks = false;
+  string_id name = 0;
+  int32_t instruction = -1;
+  uint64_t hz = 0;
+  uint64_t duration = 0;
+};
 
 class stored_statistics {
  public:
@@ -31,8 +44,11 @@ class stored_statistics {
   // Resolves every name, so that the reader can warn of those that it does not know.
   void for_each_name(const std::function<void(detail::name_ref)>& visit) const;
 
-  // Sets target.lifetime, if there was any message. The spans of the finished trace that the device
-  // had not counted yet are added. `end_event` is the number after its last event or gap.
+  // Notes those of the events from `first` on that the messages so far have not counted. Give it
+  // each event once. `end_event` is the number after the trace's last event or gap.
+  void add_events(trace& source, size_t first, uint32_t end_event);
+
+  // Sets target.lifetime, if there was any message, from the messages and the noted events.
   void finish(trace& target, uint32_t end_event, const detail::image_layout& layout,
               const record_names& names, const name_source& name_of) const;
 
@@ -42,6 +58,7 @@ class stored_statistics {
   byte_buffer run_;                                        // the latest that came whole
   byte_buffer arriving_;
   detail::kept_run_part arriving_part_{};
+  std::deque<recent_event> recent_;  // in any order
 };
 
 // False where the statistics that an image's flags promise do not fit into it, or into `memory`.
