@@ -75,6 +75,8 @@ TARGETS = (
     Target("digest_1k_float32_insns", "tensors", 26000),
     Target("digest_1k_int8_insns_m55", "tensors", 5500),
     Target("digest_1k_float32_insns_m55", "tensors", 12000),
+    Target("tflite_operator_insns", "tflite", 60, "MicroProfiler 48"),
+    Target("tflite_ram_bytes", "tflite", 2048, "MicroProfiler 81,928"),
     Target("adapter_vs_etdumpgen", "adapter", 10, at_least=True, exact=False),
     Target("summary_vs_babeltrace", "host", 3, at_least=True, exact=False),
     Target("summary_vs_inspector", "inspector", 100, at_least=True, exact=False),

@@ -18,6 +18,7 @@ Entry = tuple[Path, list[str]]  # where a compiler runs, and its command
 BUILT_LIKE = {
     "tests/benchmarks/device/*.cpp": "examples/boards/common/mps.cpp",
 }
+STAND_IN_FLAGS = ["-DSTAND_IN", "-isystem", str(ROOT / "tests" / "tflite_micro")]
 
 
 def project_files(*suffixes: str) -> list[str]:
@@ -77,10 +78,8 @@ def borrow_flags(entries: dict[Path, Entry]) -> None:
         directory, arguments = entries[ROOT / model]
         for source in ROOT.glob(pattern):
             if "barectf" not in source.name:  # it needs a generated header
-                entries[source] = (
-                    directory,
-                    [*arguments[: arguments.index("-c") + 1], str(source)],
-                )
+                flags = [*arguments[: arguments.index("-c")], *STAND_IN_FLAGS]
+                entries[source] = (directory, [*flags, "-c", str(source)])
 
 
 def renamed_for_analysis(unity: Path, folder: Path) -> Path:

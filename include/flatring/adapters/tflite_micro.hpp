@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// Takes tflite::MicroInterpreter's place, and traces it. See docs/tflite-micro.md.
+// Takes tflite::MicroInterpreter's place, and traces it. See docs/guides/tflite-micro.md.
 //
 //   flatring::tflite_micro_interpreter interpreter(trace, "kws", model, resolver, arena, size);
 //
@@ -25,12 +25,12 @@ namespace detail::tflm {
 template <class Config, size_t OperatorTypes>
 struct FLATRING_DETAIL_SWITCHED interpreter_parts {
 #if FLATRING_ENABLED
-  interpreter_parts(tracer<Config>& trace, const char* name, const Model* model,
-                    const MicroOpResolver& original, uint8_t* memory, size_t size,
+  interpreter_parts(tracer<Config>& owner, const char* model_name, const Model* loaded,
+                    const MicroOpResolver& original, uint8_t* room, size_t size,
                     const watched_arena* shared) noexcept
-      : own_arena(memory, size),
-        resolver(trace, name, model, original, memory != nullptr ? &own_arena : shared, kernels,
-                 OperatorTypes) {}
+      : own_arena(room, size),
+        resolver(owner, model_name, loaded, original, room != nullptr ? &own_arena : shared,
+                 kernels, OperatorTypes) {}
 
   MicroAllocator* allocator_in(uint8_t* /*memory*/, size_t /*size*/) noexcept {
     return own_arena.allocator();

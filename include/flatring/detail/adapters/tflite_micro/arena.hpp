@@ -23,8 +23,8 @@ class watched_arena final : private SingleArenaBufferAllocator {
   using base = SingleArenaBufferAllocator;
 
  public:
-  watched_arena(uint8_t* memory, size_t size) noexcept
-      : base(memory + smaller<size_t>((0 - address_of(memory)) % step, size), memory + size),
+  watched_arena(uint8_t* room, size_t size) noexcept
+      : base(room + smaller<size_t>((0 - address_of(room)) % step, size), room + size),
         use_{size, 0, 0, 0} {}
   watched_arena(const watched_arena&) = delete;
   watched_arena& operator=(const watched_arena&) = delete;

@@ -13,11 +13,12 @@ namespace flatring::detail::tflm {
 template <class Config>
 class model_recorder {
  public:
-  // `arena` may be null.
-  model_recorder(tracer<Config>& trace, const char* name, const watched_arena* arena) noexcept
-      : trace_(trace),
-        arena_(arena),
-        text_(name != nullptr ? name : "model"),
+  // `watched` may be null.
+  model_recorder(tracer<Config>& owner, const char* model_name,
+                 const watched_arena* watched) noexcept
+      : trace_(owner),
+        arena_(watched),
+        text_(model_name != nullptr ? model_name : "model"),
         length_(bounded_length(text_, Config::max_name_length)) {}
 
   FLATRING_DETAIL_INLINE tracer<Config>& trace() const noexcept { return trace_; }

@@ -22,11 +22,11 @@ class traced_resolver final : public MicroOpResolver {
     name_ref name;
   };
 
-  traced_resolver(tracer<Config>& trace, const char* name, const Model* model,
-                  const MicroOpResolver& original, const watched_arena* arena, kernel* kernels,
+  traced_resolver(tracer<Config>& owner, const char* model_name, const Model* loaded,
+                  const MicroOpResolver& original, const watched_arena* watched, kernel* kernels,
                   size_t room) noexcept
-      : model_recorder_(trace, name, arena),
-        model_(model),
+      : model_recorder_(owner, model_name, watched),
+        model_(loaded),
         original_(original),
         kernels_(kernels),
         end_(kernels),
