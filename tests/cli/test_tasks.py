@@ -289,3 +289,19 @@ def test_tasks_that_overlap_without_switches_raise_a_doubt(flatring, script, tmp
     health = flatring.json("summary", database)["health"]
     assert [doubt["code"] for doubt in health["doubts"]] == ["tasks_overlap"]
     assert "nothing counted twice" not in flatring("summary", database, "--strict", code=1).stdout
+
+
+def test_a_late_last_run_is_found_although_the_trace_froze_in_it(flatring, script):
+    core = script().do("created", 1, 1, name="model").do("task", 1)
+    for ticks in (300, 300, 300, 950):
+        core.run("infer").span("conv", ticks, 0)
+        if ticks == 300:
+            core.do("task", 2).span("log", 40).do("task", 1)
+    assert flatring.json("summary", core.save())["runs"]["partial"] == 0
+    capture = core.do("freeze").span("lost", 5).save()
+    assert flatring.json("explain", "infer", capture)["duration"] == 950
+    assert all(
+        row["preempted"] < 200
+        for row in flatring.json("summary", capture)["tasks"]
+        if row["name"] != "task 2"
+    )

@@ -199,6 +199,29 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("a stop is noticed late in a long trace that comes in batches") {
+  host::trace source;
+  source.clock.hz = 1'000'000;
+  host::examination pass(1000);
+  uint64_t now = 0;
+  for (uint32_t run = 0; run < 20'000; ++run) {
+    source.runs.emplace_back().number = run;
+    std::vector<host::event> batch;
+    for (int32_t layer = 0; layer < 10; ++layer) {
+      const uint64_t start = now;
+      now += run == 19'000 ? 0 : 500;
+      // Another model takes over once only a sample of the spans is measured.
+      batch.push_back({start, now, run < 10'000 ? 1U : 2U, layer, 0, run});
+    }
+    pass.add(source, batch);
+  }
+  pass.finish(source);
+  REQUIRE(source.health.doubts.size() == 1);
+  CHECK(source.health.doubts[0].code == doubt_code::clock_stopped);
+  CHECK(source.health.doubts[0].first_run == 19'000);
+  CHECK(source.health.doubts[0].last_run == 19'000);
+}
+
 TEST_CASE("a span that outlasts a 32-bit counter is right, or raises a doubt") {
   recording::board<config<32>> board;
   constexpr uint64_t ticks = 5'100'000'000;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string_view>
 
 namespace flatring::host {
@@ -28,17 +29,29 @@ std::string_view file_of(std::string_view source) {
   return {};
 }
 
+// The task that ran the latest layer. Other tasks go on after a run, so their spans say nothing.
+std::optional<uint16_t> task_with_layers(const trace& source) {
+  for (size_t position = source.events.size(); position-- > 0;) {
+    const event& item = source.events[position];
+    if (item.run + size_t{3} < source.runs.size()) break;
+    if (item.has_duration() && !item.in_interrupt() && item.instruction >= 0) return item.task;
+  }
+  return std::nullopt;
+}
+
 bool last_run_was_cut_short(const trace& source) {
+  const std::optional<uint16_t> own = task_with_layers(source);
   const size_t last = source.runs.size() - 1;
   std::array<size_t, 3> spans{};  // of the last run and the two before it
   for (size_t position = source.events.size(); position-- > 0;) {
     const event& item = source.events[position];
+    const bool counts = item.task == own.value_or(item.task);
     if (item.kind == event_kind::open_span) {
-      if (item.run == last) return true;
+      if (item.run == last && (counts || item.in_interrupt())) return true;
       continue;
     }
     if (last < 2 || last - item.run >= spans.size()) break;
-    if (item.has_duration() && !item.in_interrupt()) ++spans[last - item.run];
+    if (counts && item.has_duration() && !item.in_interrupt()) ++spans[last - item.run];
   }
   // An ETDump is written when the firmware chooses; the other forms can end at any moment.
   if (last < 2 || dumps_between_runs(source)) return false;

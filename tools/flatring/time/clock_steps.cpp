@@ -64,15 +64,21 @@ void clock_steps::add_systick_reading(const event& item, uint64_t reading) {
   systick_.last = reading;
 }
 
-bool clock_steps::add_unusual(const trace& source, const event& item, site_lengths::index site) {
+void clock_steps::follow_systick(const event& item) {
+  if (item.start >= last_end_) add_systick_reading(item, item.start);
+  if ((item.start ^ item.end) >> systick_bits != 0) ++systick_.spans_across;
+  add_systick_reading(item, item.end);
+}
+
+bool clock_steps::add(const trace& source, const event& item, site_lengths::index site) {
   const uint64_t run = run_number(source, item);
-  const bool new_run = !any_ || item.run != last_run_;
+  const bool first = last_run_ == no_run;
+  const bool new_run = item.run != last_run_;
   if (new_run) {
     const bool timed = item.run < source.runs.size() && source.runs[item.run].start;
-    run_began_ = timed ? *source.runs[item.run].start : any_ ? last_end_ : item.start;
+    run_began_ = timed ? *source.runs[item.run].start : first ? item.start : last_end_;
   }
-  if (!any_) last_end_ = std::min(item.start, run_began_);
-  any_ = true;
+  if (first) last_end_ = std::min(item.start, run_began_);
 
   const uint64_t latest = std::max(last_end_, item.start);
   if (item.end < latest) {

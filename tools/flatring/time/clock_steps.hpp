@@ -21,23 +21,32 @@ namespace flatring::host {
 
 class clock_steps {
  public:
-  // Takes each event that the tracer stamped itself, in recorded order. Returns false for a span
-  // whose length is suspect, and so says nothing of its site.
-  bool add(const trace& source, const event& item, site_lengths::index site) {
-    const bool plain = item.start <= item.end && item.end >= last_end_ &&
-                       (item.end ^ last_end_) >> systick_bits == 0 &&
-                       (item.start ^ item.end) >> systick_bits == 0 && item.run == last_run_ &&
-                       any_;
-    if (!plain) return add_unusual(source, item, site);
-    follow_systick(item);
+  // True where not even SysTick would have wrapped between the event's readings and `other`.
+  static bool in_one_range(const event& item, uint64_t other) {
+    return ((item.start ^ other) | (item.end ^ other)) >> systick_bits == 0;
+  }
+
+  // Each event that the tracer stamped itself goes to one of these two, in recorded order. The
+  // first takes nearly all: it returns false, having done nothing, for one near a wrap or a run's
+  // start.
+  bool add_if_plain(const event& item) {
+    if (!in_one_range(item, last_end_) || item.end < std::max(item.start, last_end_) ||
+        item.run != last_run_) {
+      return false;
+    }
+    if (systick_.readings != 0 && !is_near_systick_top(std::max(item.start, last_end_)))
+      systick_ = {};
     lap_first_ = std::min(lap_first_, item.start);
     last_end_ = item.end;
     return true;
   }
+  // Returns false for a span whose length is suspect, and so says nothing of its site.
+  bool add(const trace& source, const event& item, site_lengths::index site);
 
   std::optional<doubt> finish(const trace& source, const site_lengths& sites) const;
 
  private:
+  static constexpr uint32_t no_run = UINT32_MAX;
   static constexpr unsigned systick_bits = 24;
   static constexpr uint64_t systick_mask = (uint64_t{1} << systick_bits) - 1;
 
@@ -74,17 +83,8 @@ class clock_steps {
   static bool is_near_systick_top(uint64_t reading) {
     return (reading & systick_mask) > systick_mask / 4 * 3;
   }
-  void follow_systick(const event& item) {
-    if (!is_near_systick_top(item.end)) {
-      if (systick_.readings != 0) systick_ = {};
-      return;
-    }
-    if (item.start >= last_end_) add_systick_reading(item, item.start);
-    if ((item.start ^ item.end) >> systick_bits != 0) ++systick_.spans_across;
-    add_systick_reading(item, item.end);
-  }
+  void follow_systick(const event& item);
   void add_systick_reading(const event& item, uint64_t reading);
-  bool add_unusual(const trace& source, const event& item, site_lengths::index site);
   void follow_laps(const trace& source, const event& item);
   void look_for_lost_wraps(const trace& source, const event& item);
 
@@ -93,9 +93,8 @@ class clock_steps {
   std::optional<doubt> false_wraps(const site_lengths& sites) const;
   std::optional<doubt> lost_wraps() const;
 
-  bool any_ = false;
   uint64_t last_end_ = 0;
-  uint32_t last_run_ = 0;
+  uint32_t last_run_ = no_run;
   uint64_t run_began_ = 0;  // the last reading before the current run's events
 
   std::optional<sighting> first_step_;  // from `start` back to `end`

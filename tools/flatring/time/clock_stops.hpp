@@ -16,12 +16,12 @@ namespace flatring::host {
 
 class clock_stops {
  public:
-  // Takes each span that the trace's clock timed, in recorded order.
-  void add(const trace& source, const event& span, site_lengths::index site) {
-    if (span.end == span.start) return add_empty(source, span, site);
+  // Each span that the trace's clock timed goes to one of these, in recorded order.
+  void add_moving() {
     moved_ = true;
     at_end_ = false;
   }
+  void add_empty(const trace& source, const event& span, site_lengths::index site);
 
   std::optional<doubt> finish(const trace& source, const site_lengths& sites) const;
 
@@ -42,7 +42,6 @@ class clock_stops {
     uint64_t last_tick = 0;
   };
 
-  void add_empty(const trace& source, const event& span, site_lengths::index site);
   std::vector<stall> proven_stalls(const trace& source, const site_lengths& sites) const;
   bool ends_with_too_many(const trace& source) const;
 

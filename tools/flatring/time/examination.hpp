@@ -32,7 +32,16 @@ class examination {
     uint16_t task = 0;
   };
 
-  void check_overlap(const trace& source, const event& span);
+  void check_overlap(const trace& source, const event& span) {
+    if (span.task != latest_.task) latest_other_ = latest_;
+    latest_ = {span.start, span.end, span.task};
+    if (span.start < latest_other_.end && span.end > latest_other_.start && !overlap_) {
+      note_overlap(source, span);
+    }
+  }
+  void add_any(const trace& source, const event& item, bool raw_ticks);
+  void measure_sites(std::span<const event> spans);
+  void note_overlap(const trace& source, const event& span);
   void note_backwards(const trace& source, const event& span);
 
   site_lengths sites_;
@@ -40,6 +49,7 @@ class examination {
   clock_steps steps_;
   span_end latest_;        // of any task
   span_end latest_other_;  // of any task but that one
+  uint64_t usual_spans_ = 0;
   bool switches_ = false;
   std::optional<doubt> overlap_;
   std::optional<doubt> backwards_;

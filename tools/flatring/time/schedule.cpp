@@ -42,6 +42,8 @@ class schedule_follower {
       if (position < source_.events.size()) follow(source_.events[position]);
     }
     now_ = end_;
+    // main() hands over to the scheduler for good, and is not waiting for its turn.
+    if (!source_.task_states.empty() && !main_came_back_) states_.erase(0);
     close_all();
   }
 
@@ -89,6 +91,7 @@ class schedule_follower {
     end_wait(to);
     states_[to] = {};
     current_ = to;
+    main_came_back_ |= to == 0;
   }
 
   void set_wait(uint16_t task, const task_wait& wait) {
@@ -140,6 +143,7 @@ class schedule_follower {
   uint64_t turn_start_ = 0;
   std::optional<uint16_t> current_;  // not known at first, nor after a gap
   std::optional<uint16_t> ended_;    // the current task, if it has ended
+  bool main_came_back_ = false;
   std::map<uint16_t, task_state> states_;
 };
 

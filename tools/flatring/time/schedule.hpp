@@ -103,6 +103,12 @@ void for_each_within(const std::vector<Item>& items, const interval& time, auto 
 // What the scheduler said of a task, or null.
 const task_facts* facts_of(const trace& source, int32_t task);
 
+// A larger one is more urgent. 0 where the scheduler did not say.
+inline int32_t priority_of(const trace& source, int32_t task) {
+  const task_facts* facts = facts_of(source, task);
+  return facts != nullptr ? facts->priority.value_or(0) : 0;
+}
+
 // "preempted", "delay", "blocked on queue" or "blocked on mutex, held by logger".
 std::string describe_wait(const trace& source, const task_wait& wait);
 

@@ -63,13 +63,15 @@ std::vector<band_row> schedule_rows(const timeline& axis, size_t trace_index, co
                     return band{0, 0, task_name(source, ran.task),
                                 is_idle(source, ran.task) ? band_tone::idle : band_tone::running};
                   })});
-  const auto describe = [&](const task_wait& wait) {
-    const band_tone blocked = wait.holder < 0 ? band_tone::blocked : band_tone::held_up;
-    return band{0, 0, describe_wait(source, wait), wait.blocked ? blocked : band_tone::preempted};
-  };
   const size_t share = limit / 2 / plan.tasks().size();
   for (const auto& [task, history] : plan.tasks()) {
     if (history.waits.empty() || is_idle(source, task)) continue;
+    const int32_t own = priority_of(source, task);
+    const auto describe = [&](const task_wait& wait) {
+      const bool held_up = wait.holder >= 0 && priority_of(source, wait.holder) <= own;
+      const band_tone blocked = held_up ? band_tone::held_up : band_tone::blocked;
+      return band{0, 0, describe_wait(source, wait), wait.blocked ? blocked : band_tone::preempted};
+    };
     rows.push_back({task_name(source, task), thinned_bands(history.waits, exact, share, describe)});
   }
   return rows;

@@ -134,14 +134,30 @@ std::vector<occurrence> spans_named(const timeline& axis, const std::string& nam
   return found;
 }
 
+// True for a last run that lacks only its end, as when the firmware froze the trace on seeing it
+// late.
+bool lacks_only_its_end(const trace& source, uint32_t run) {
+  return run + size_t{1} == source.runs.size() &&
+         std::ranges::none_of(source.health.gaps, [&](const gap& hole) {
+           return hole.position < source.events.size() && source.events[hole.position].run == run;
+         });
+}
+
+// Those that are complete, and one that is not but is longer than all of them already.
 std::vector<occurrence> whole_runs(const timeline& axis) {
   std::vector<occurrence> found;
   for (size_t index = 0; index < axis.traces().size(); ++index) {
-    const std::vector<bool> complete = complete_runs(axis.traces()[index]);
+    const trace& source = axis.traces()[index];
+    const std::vector<bool> complete = complete_runs(source);
     const auto extents = run_extents(axis, index, schedule(axis, index));
+    std::map<string_id, uint64_t> longest;  // by name
     for (uint32_t run = 0; run < extents.size(); ++run) {
-      if (const auto& extent = extents[run]; extent && complete[run]) {
+      const std::optional<run_extent>& extent = extents[run];
+      if (!extent) continue;
+      uint64_t& most = longest[source.runs[run].name];
+      if (complete[run] || (extent->time.duration() > most && lacks_only_its_end(source, run))) {
         found.push_back({index, run, no_parent, extent->task, extent->time});
+        most = std::max(most, extent->time.duration());
       }
     }
   }

@@ -12,11 +12,6 @@ namespace {
 // A wait counts as an inversion from this share of the waiting task's longest span.
 constexpr uint64_t notable_parts = 20;
 
-int32_t priority_of(const trace& source, int32_t task) {
-  const task_facts* facts = facts_of(source, task);
-  return facts != nullptr ? facts->priority.value_or(0) : 0;
-}
-
 std::map<uint16_t, uint64_t> longest_spans(const timeline& axis, size_t trace_index) {
   const std::vector<event>& events = axis.traces()[trace_index].events;
   std::map<uint16_t, uint64_t> longest;
