@@ -88,7 +88,9 @@ std::vector<std::optional<run_extent>> run_extents(const timeline& axis, size_t 
     }
     const auto own = shares.find(*owner);
     if (own == shares.end()) continue;
-    extents[index] = {*owner, {std::min(began, own->second.time.start), own->second.time.end}};
+    extents[index] = {*owner,
+                      {std::min(began, own->second.time.start), own->second.time.end},
+                      own->second.time.start};
   }
   return extents;
 }

@@ -15,7 +15,8 @@ namespace flatring::host {
 
 struct run_extent {
   uint16_t task = 0;
-  interval time;  // from begin_run(), or else its first span, to the end of its last span
+  interval time;            // from begin_run(), or else its first span, to the end of its last span
+  uint64_t first_span = 0;  // its start
 };
 
 // One entry for each run; none for a run without a span of its task. A run belongs to the task that

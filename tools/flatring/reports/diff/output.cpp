@@ -143,6 +143,17 @@ class diff_page {
     }
   }
 
+  void add_advice_on_waiting() {
+    const std::vector<const diff_row*> culprits = report_.culprits();
+    const auto is_whole_time = [](const diff_row* row) {
+      return row->kind == subject::whole_run || row->kind == subject::whole_span;
+    };
+    if (culprits.empty() || !std::ranges::all_of(culprits, is_whole_time)) return;
+    page_.sentence(
+        "No span's own time grew as much, so this is waiting or untraced work. `flatring explain "
+        "NAME NEW` shows what ran meanwhile.");
+  }
+
   void add_outcome() {
     const gate_outcome outcome = report_.outcome();
     if (!report_.obstacles.empty()) {
@@ -155,6 +166,7 @@ class diff_page {
     for (const std::string& sentence : report_.obstacles) page_.sentence(sentence, "  - ");
     for (const diff_row* row : report_.culprits()) page_.sentence(describe(*row), "  - ");
     add_contributors();
+    add_advice_on_waiting();
 
     const std::vector<std::string>& unsettled = report_.unsettled;
     if (unsettled.empty()) return;

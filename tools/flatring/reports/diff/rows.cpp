@@ -59,7 +59,7 @@ class row_maker {
     for (const auto& [name, sides] : times_.kinds) add_kind(name, sides);
     const bool by_runs = std::ranges::any_of(report_.totals, &diff_row::is_paired);
     if (!by_runs) total_without_runs();
-    // With several tasks, a run lasts until the next begins, and tells little of any one task.
+    // A run's whole time is that of the task that began it, and tells nothing of the others.
     if (!by_runs || times_.several_tasks) add_outermost_spans(by_runs);
     for (const auto& [name, sides] : times_.open) add_hang(name, sides);
     lend_noise();

@@ -8,6 +8,7 @@
 #include "model/verdict.hpp"
 #include "reports/span_index.hpp"
 #include "time/nesting.hpp"
+#include "time/run_extents.hpp"
 
 namespace flatring::host {
 namespace {
@@ -52,8 +53,6 @@ struct run_tally {
   bool has_spans = false;
   double self = 0;
   double interrupts = 0;
-  uint64_t start = UINT64_MAX;
-  uint64_t end = 0;
 };
 
 class sampler {
@@ -131,7 +130,6 @@ class sampler {
     std::vector<bool> left_out = doubted_runs(source);
     if (is_mostly_doubted(source)) left_out.assign(left_out.size(), false);
     std::vector<run_tally> tallies = start_tallies(source);
-    std::vector<bool> holds_other_runs(source.events.size());
     std::vector<bool> holds_any(source.events.size());
     std::set<std::pair<string_id, uint32_t>> names_in_runs;
     std::optional<uint16_t> last_task;
@@ -147,12 +145,7 @@ class sampler {
       }
       if (!is_measured(item)) continue;
       const uint32_t parent = tree.parent[position];
-      if (parent != no_parent) {
-        holds_any[parent] = true;
-        if (holds_other_runs[position] || source.events[parent].run != item.run) {
-          holds_other_runs[parent] = true;
-        }
-      }
+      if (parent != no_parent) holds_any[parent] = true;
       if (left_out[item.run]) continue;
 
       const interval time = axis.of(index, position);
@@ -189,12 +182,9 @@ class sampler {
       tally.has_spans = true;
       tally.self += self;
       names_in_runs.emplace(source.runs[item.run].name, names_.of(item));
-      if (!placed || holds_other_runs[position]) continue;
-      tally.start = std::min(tally.start, time.start);
-      tally.end = std::max(tally.end, time.end);
     }
 
-    add_runs(side, axis, index, tallies, complete);
+    add_runs(side, source, tallies, run_extents(axis, index, tree.tasks), complete);
     for (const auto& [run_name, name] : names_in_runs) {
       kind_samples& kind = samples_.kinds[kind_of_run(source.strings[run_name])].at(side);
       kind.complete.span_names.insert(names_[name]);
@@ -212,9 +202,9 @@ class sampler {
     ++own.calls_in_runs;
   }
 
-  void add_runs(size_t side, const timeline& axis, size_t index,
-                const std::vector<run_tally>& tallies, const std::vector<bool>& complete) {
-    const trace& source = axis.traces()[index];
+  void add_runs(size_t side, const trace& source, const std::vector<run_tally>& tallies,
+                const std::vector<std::optional<run_extent>>& extents,
+                const std::vector<bool>& complete) {
     std::set<std::string> begun;
     for (size_t position = 0; position < tallies.size(); ++position) {
       const run_tally& tally = tallies[position];
@@ -231,10 +221,10 @@ class sampler {
       };
       add(target.self, tally.self);
       add(target.interrupts, tally.interrupts);
-      if (tally.start > tally.end) continue;
-      uint64_t start = tally.start;
-      if (from_run_starts_ && block.start) start = std::min(start, axis.at(index, *block.start));
-      add(target.whole, static_cast<double>(tally.end - start));
+      if (const std::optional<run_extent>& extent = extents[position]) {
+        const uint64_t start = from_run_starts_ ? extent->time.start : extent->first_span;
+        add(target.whole, static_cast<double>(extent->time.end - start));
+      }
     }
   }
 
