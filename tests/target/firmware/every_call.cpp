@@ -26,6 +26,14 @@ flatring::storage<config> memory;
 flatring::tracer<config> trace;
 flatring::stream<config> stream;
 flatring::text_sink console(board::print);
+flatring::nonblocking_text_sink channel(board::uart_try_write);
+
+struct packed_config : flatring::default_config {
+  using port = board::port;
+  static constexpr size_t stream_sites = 20;
+};
+flatring::tracer<packed_config> packed_trace;
+flatring::stream<packed_config> packed_stream;
 
 }  // namespace
 #endif
@@ -111,6 +119,9 @@ void drain() {
   stream.flush();
   stream.drain(trace, board::uart_try_write);
   stream.drain(trace, console);
+  packed_stream.drain(packed_trace, channel);
+  while (!channel.close()) {
+  }
   stream.advance(stream.peek(trace).size);
   const flatring::bytes_view survivor = flatring::surviving_trace(memory);
   if (survivor.size != 0) board::uart_write(survivor.data, survivor.size);
