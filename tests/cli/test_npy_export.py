@@ -88,7 +88,7 @@ def test_what_cannot_be_exported_is_refused(flatring, scenario, tmp_path):
     assert "holds no tensors" in result.stderr
     assert not (tmp_path / "out").exists()
     assert "folder" in flatring("export", full, "--to", "npy", "-o", empty, code=2).stderr
-    flatring("export", full, full, "--to", "npy", "-o", tmp_path / "out")
+    flatring("export", full, full, "--no-join", "--to", "npy", "-o", tmp_path / "out")
     assert (tmp_path / "out" / "trace2" / "run0_instruction0.npy").exists()
 
 

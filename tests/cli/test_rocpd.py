@@ -314,7 +314,7 @@ def test_a_long_export_shows_progress_and_an_interruption_leaves_the_earlier_fil
     database = export("wrapped")
     before = database.read_bytes(), sorted(tmp_path.iterdir())
     terminal, console = pty.openpty()
-    command = [flatring.path, "export", *["counted.ram"] * 3000, "-o", database]
+    command = [flatring.path, "export", *["counted.ram"] * 3000, "--no-join", "-o", database]
     with subprocess.Popen(command, stderr=console) as process:
         os.close(console)
         while not list(tmp_path.glob("*.part")):
