@@ -15,6 +15,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
@@ -100,6 +101,7 @@ STEPS: dict[str, Step] = {
     "gcc": partial(build_strictly, NATIVE_BUILD),
     "clang": build_with_clang,
     "cross": build_for_targets,
+    "tidy": clang_tidy,
     "unit": partial(unit_tests, NATIVE_BUILD),
     "unit-clang": partial(unit_tests, CLANG_BUILD),
     "release": partial(python_tests, "tests/release"),
@@ -108,7 +110,6 @@ STEPS: dict[str, Step] = {
     "demo": partial(script, "tools/demo"),
     "gates": partial(script, "tools/bench", "--gate"),
     "fuzz": partial(script, "env", f"FLATRING_FUZZ_BUILD={CLANG_BUILD}", "tests/fuzz/run"),
-    "tidy": clang_tidy,
     "interop": interop_tests,
 }
 
@@ -124,6 +125,19 @@ def run_step(name: str) -> Tally:
     verdict = "FAILED" if tally["failed"] else "ok"
     print(f"== {name}: {verdict} in {time.monotonic() - started:.0f} s", flush=True)
     return tally
+
+
+def run_steps(names: list[str]) -> dict[str, Tally]:
+    """clang-tidy runs beside the steps after it, on the cores that they leave idle."""
+    results: dict[str, Tally] = {}
+    with ThreadPoolExecutor() as pool:
+        beside = {}
+        for name in names:
+            if name == "tidy":
+                beside[name] = pool.submit(run_step, name)
+            else:
+                results[name] = run_step(name)
+    return results | {name: step.result() for name, step in beside.items()}
 
 
 def main() -> int:
@@ -143,7 +157,7 @@ def main() -> int:
     for name in set(options.steps) - set(available):
         parser.error("the interop step needs --interop" if name in STEPS else f"no step {name}")
 
-    results = {name: run_step(name) for name in available if name in (options.steps or STEPS)}
+    results = run_steps([name for name in available if name in (options.steps or STEPS)])
     total = sum(results.values(), Tally())
     if total["skipped"]:
         print(f"Skipped tests: {total['skipped']}")

@@ -114,7 +114,7 @@ def clang_tidy(builds: Iterable[Path]) -> None:
 
     def findings(source: Path) -> str:
         try:
-            call(["clang-tidy", "--quiet", "-p", folder, source])
+            call(["nice", "clang-tidy", "--quiet", "-p", folder, source])
         except Failure as failure:
             return str(failure)
         return ""
