@@ -7,7 +7,7 @@
 // Context: any. While one caller works on a page, another returns at once.
 #pragma once
 
-#include "../recording/event_pages.hpp"
+#include "next_stretch.hpp"
 #include "run_keeper.hpp"
 #include "span_table.hpp"
 
@@ -18,7 +18,6 @@ class folder {
   using sizes = layout<Config>;
   using port = typename sizes::port;
   using region = typename sizes::statistics;
-  using paging = event_pages<Config>;
   using spans = span_table<Config>;
   using runs = run_keeper<Config>;
 
@@ -54,25 +53,14 @@ class folder {
   static constexpr uint32_t stamp_mask = spans::stamp_mask;
   static constexpr bool clock_may_change = Config::max_clock_changes != 0;
 
-  // The slots of one page that come next.
-  struct stretch {
-    const page_header* page;
-    uint32_t from;
-    uint32_t to;
-    uint32_t first_event;  // these two tell the page from a later one in its place
-    uint32_t sequence;
-    uint32_t clock_changes;  // of the tracer, by now
-    bool is_new_page;
-  };
-  enum class claim : uint8_t { taken, nothing_new, busy };
-
   // False where records may be left. It ends even if interrupts log faster than it folds.
   FLATRING_DETAIL_OUTLINE static bool fold(tracer_state& state, bool even_frozen,
                                            uint32_t own_pins) noexcept {
     statistics_state& table = region::table(state);
     for (uint32_t left = state.events.bytes / sizes::page_bytes + 1; left != 0; --left) {
       stretch next;
-      const claim outcome = claim_next(state, even_frozen, own_pins, next);
+      const claim outcome = claim_stretch<Config>(state, even_frozen, own_pins, next);
+      if (outcome == claim::overtaken) continue;
       if (outcome != claim::taken) return outcome == claim::nothing_new;
       const bool may_go_on = fold_stretch(state, next, own_pins);
       keep_order();
@@ -81,48 +69,6 @@ class folder {
       if (!may_go_on) return false;
     }
     return true;
-  }
-
-  FLATRING_DETAIL_INLINE static claim claim_next(tracer_state& state, bool even_frozen,
-                                                 uint32_t own_pins, stretch& next) noexcept {
-    fold_cursor& now = region::cursor(state);
-    statistics_state& table = region::table(state);
-    const auto pages = paging::ring(state);
-    const typename port::scoped_lock lock;
-    if (table.folding != 0 || (state.frozen != 0 && !even_frozen)) return claim::busy;
-    if (state.events.pins > own_pins) return claim::busy;  // and nothing is overwritten meanwhile
-    if (pages.empty()) return claim::nothing_new;
-    uint32_t offset = now.page - 1;
-    next.from = now.slots;
-    // The pages from the cursor's to the newest, and from the oldest to the newest, by number.
-    const auto* const oldest = &pages.template header<page_header>(state.events.oldest);
-    const auto behind = static_cast<uint16_t>(state.next.sequence - now.context.sequence);
-    const auto held = static_cast<uint16_t>(state.next.sequence - oldest->sequence);
-    const page_header* page = now.page != 0 ? &pages.template header<page_header>(offset) : nullptr;
-    next.is_new_page = true;
-    if (page == nullptr || page->first_event != now.context.first_event ||
-        page->sequence != now.context.sequence ||
-        (behind > held && state.events.bytes < UINT16_MAX * sizes::page_bytes)) {
-      page = oldest;
-    } else if (next.from == page->slots && page != state.filling &&
-               pages.after(offset) != state.events.next) {
-      page = &pages.template header<page_header>(pages.after(offset));
-    } else {
-      next.is_new_page = false;
-    }
-    next.to = page->slots;
-    if (page == state.filling) {
-      next.to = paging::slots_filled(state);
-      if (next.to != 0 && next.to == state.replaceable) --next.to;  // it may yet change
-    }
-    if (!next.is_new_page && next.to <= next.from) return claim::nothing_new;
-    next.page = page;
-    next.first_event = page->first_event;
-    next.sequence = page->sequence;
-    if constexpr (clock_may_change) next.clock_changes = state.clock_changes;
-    table.folding = 1;
-    state.checksum = 0;
-    return claim::taken;
   }
 
   // False where it stopped for a snapshot.

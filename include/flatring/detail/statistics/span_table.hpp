@@ -15,6 +15,7 @@ class span_table {
   using sizes = layout<Config>;
   using port = typename sizes::port;
   using region = typename sizes::statistics;
+  using bucket = typename region::bucket;
 
  public:
   static constexpr uint32_t stamp_mask = port::stamps_count_down ? UINT32_MAX : 0;
@@ -32,10 +33,12 @@ class span_table {
   // Returns the first record that is anything else.
   FLATRING_DETAIL_OUTLINE static const slot* add_usual(tracer_state& state, const slot* at,
                                                        const slot* end) noexcept {
-    statistics_state& table = region::table(state);
+    statistics_state& table = *in_register(&region::table(state));
     statistics_undo& undo = table.undo;
+    bucket* const buckets = in_register(index(state));
     const uint32_t tag = region::cursor(state).tag;
-    for (uint32_t event = table.next_event; at != end; ++at) {
+    if (at == end) return at;
+    do {
       uint32_t identity = at->words[0];
       uint32_t instruction = at->words[1];
       if (!is_short(identity)) {
@@ -43,15 +46,16 @@ class span_table {
         identity = instruction;
         instruction = UINT32_MAX;
       }
+      const uint32_t event = table.next_event;
       if constexpr (region::capacity != 0) {
         uint32_t place = 0;
-        statistics_entry* const entry = find(state, identity, instruction, tag, place);
+        statistics_entry* const entry = find(buckets, identity, instruction, tag, place);
         if (entry == nullptr) break;
         const uint32_t duration = duration_of(*at);
         if (duration < static_cast<uint32_t>(entry->min)) break;
         if (duration > static_cast<uint32_t>(entry->max)) break;
-        uint32_t* const count =
-            &entry->counts[(short_tick_code(duration) >> entry->shift) % histogram_buckets];
+        uint32_t* const count = in_register(
+            &entry->counts[(short_tick_code(duration) >> entry->shift) % histogram_buckets]);
         const uint32_t before = *count;
         if (before == UINT32_MAX) break;
         const uint64_t total = entry->total;
@@ -63,8 +67,8 @@ class span_table {
         entry->total = total + duration;
         port::publish(entry, sizeof *entry);
       }
-      complete(table, ++event);
-    }
+      complete(table, event + 1);
+    } while (++at != end);
     return at;
   }
 
@@ -76,10 +80,10 @@ class span_table {
     if (duration >> 32 != 0) tag |= statistics_entry::is_long;
     for (;;) {
       uint32_t place = 0;
-      statistics_entry* entry = find(state, identity, instruction, tag, place);
+      statistics_entry* entry = find(index(state), identity, instruction, tag, place);
       if (entry == nullptr) {
         if (table.used == region::capacity) return add_loss(table, table.losses.unplaced, 1);
-        entry = entries(state) + table.used;
+        entry = entry_of(index(state), table.used + 1);
         entry->identity = identity;
         entry->instruction = static_cast<int32_t>(instruction);
         entry->tag = tag;
@@ -110,25 +114,37 @@ class span_table {
   }
 
  private:
-  FLATRING_DETAIL_INLINE static statistics_entry* entries(tracer_state& state) noexcept {
-    return at_offset<statistics_entry>(&state, region::entries_at);
+  // The compiler would otherwise work out each address anew from the start of the tracer's memory.
+  template <class T>
+  FLATRING_DETAIL_INLINE static T* in_register(T* pointer) noexcept {
+    __asm__("" : "+r"(pointer));
+    return pointer;
   }
-  FLATRING_DETAIL_INLINE static auto* index(tracer_state& state) noexcept {
-    return at_offset<typename region::bucket>(&state, region::index_at);
+
+  FLATRING_DETAIL_INLINE static bucket* index(tracer_state& state) noexcept {
+    return at_offset<bucket>(&state, region::index_at);
+  }
+
+  // By its number from 1. The entries follow the index.
+  FLATRING_DETAIL_INLINE static statistics_entry* entry_of(bucket* buckets,
+                                                           uint32_t number) noexcept {
+    return in_register(at_offset<statistics_entry>(buckets, region::index_bytes) + (number - 1));
   }
 
   // Where there is no such entry, `place` is the empty bucket for it.
-  FLATRING_DETAIL_INLINE static statistics_entry* find(tracer_state& state, uint32_t identity,
+  FLATRING_DETAIL_INLINE static statistics_entry* find(bucket* buckets, uint32_t identity,
                                                        uint32_t instruction, uint32_t tag,
                                                        uint32_t& place) noexcept {
     const uint32_t mixed = identity + instruction * hash_multiplier;
     place = (mixed ^ mixed >> 15) * hash_multiplier >> (32 - __builtin_ctz(region::buckets));
     for (;; place = (place + 1) % region::buckets) {
-      const uint32_t number = index(state)[place].number;
+      const uint32_t number = buckets[place].number;
       if (number == 0) return nullptr;
-      statistics_entry* const entry = entries(state) + (number - 1);
-      if (entry->identity == identity && entry->instruction == static_cast<int32_t>(instruction) &&
-          entry->tag == tag) {
+      statistics_entry* const entry = entry_of(buckets, number);
+      if (__builtin_expect(entry->identity == identity &&
+                               entry->instruction == static_cast<int32_t>(instruction) &&
+                               entry->tag == tag,
+                           1)) {
         return entry;
       }
     }
