@@ -8,7 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/native/stored_statistics.hpp"
 #include "formats/registry.hpp"
+#include "reports/lifetime/lifetime.hpp"
 #include "reports/summary/summary.hpp"
 #include "support/error.hpp"
 #include "time/timeline.hpp"
@@ -36,8 +38,11 @@ inline const literal_source* any_firmware() {
   return &firmware;
 }
 
-inline void analyse(const std::vector<trace>& traces) {
+inline void analyse(std::vector<trace> traces) {
   if (traces.empty()) return;
+  for (trace& source : traces) settle_lifetime(source, source.clock.hz);
+  lifetime_of(timeline(traces));
+  add_longest_runs(traces);
   for (const trace& source : traces) {
     for (const event& item : source.events) {
       expect(item.run < source.runs.size() && !label(source, item).empty());

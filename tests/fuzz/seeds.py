@@ -19,6 +19,7 @@ sys.path.insert(0, str(ROOT / "tests" / "cli"))
 
 import model_files  # noqa: E402
 import text_forms  # noqa: E402
+from span_script import Script  # noqa: E402
 
 FIRMWARE = """
 const char name[] = "conv2d";
@@ -53,7 +54,7 @@ def run(folder: Path, *command: str | Path) -> None:
 
 def flatc(folder: Path, schema: str, content: object, *options: str) -> None:
     (folder / "from_flatc.json").write_text(json.dumps(content))
-    definition = ROOT / "tools" / "flatring" / "schemas" / f"{schema}.fbs"
+    definition = next((ROOT / "tools" / "flatring").rglob(f"{schema}.fbs"))
     run(folder, "flatc", "--binary", *options, definition, "from_flatc.json")
     (folder / "from_flatc.json").unlink()
 
@@ -72,7 +73,20 @@ def text_seeds(folder: Path) -> None:
             (folder / f"end-{size}-{end}").write_text(rows)
 
 
+def statistics_seed(path: Path, build: Path, way_out: str) -> None:
+    """Entries of each form, a kept run, and spans that are not folded yet. It fits in 8 KiB."""
+    core = Script(build / "tests/cli/span_script", path, 10**6, "statistics", ring=1024)
+    for length in (900, 20, 21, 22, 23, 24, 25):
+        with core.run().inside("infer"):
+            core.span("conv", length, 0).interrupt(3).do("delegate", 10**9, 10**9 + 7, name="npu")
+        if length == 21:
+            core.do("rate", 10**7)
+        core.do("fold")
+    core.span("conv", 5, 0).do(way_out).save()
+
+
 def image_seeds(folder: Path, build: Path) -> None:
+    statistics_seed(folder / "statistics.ram", build, "image")
     run(folder, build / "tests/cli/every_kind")
     run(folder, build / "tests/cli/sample_ring", "frozen.ram", "1", "frozen", "a1a2")
     run(folder, build / "tests/cli/sample_ring", "wrapped.ram", "12", "running")
@@ -83,12 +97,14 @@ def etdump_seeds(folder: Path, build: Path, images: Path) -> None:
         export = (build / "tools/flatring/flatring", "export", image)
         run(folder, *export, "-o", f"{image.stem}.etdp")
         run(folder, *export, "-o", f"{image.stem}-exact.etdp", "--exact")
+    statistics_seed(folder / "from_device.etdp", build, "dump")
     wrapped = {"name": "OPERATOR_CALL", "start_time": 2**32 - 5, "end_time": 9}
     runs = [{"name": "Execute", "events": [{"profile_event": wrapped}]}]
     flatc(folder, "etdump", {"run_data": runs}, "--size-prefixed")
 
 
 def stream_seeds(folder: Path, build: Path, images: Path) -> None:
+    statistics_seed(folder / "statistics", build, "flush")
     ring = (images / "every_kind.ram").read_bytes()
     names = ("tensors", "frozen", "clock_changes", "two_tracers", "packed", "text", "text_of_input")
     for name in names:
@@ -134,6 +150,17 @@ def database_seeds(folder: Path) -> None:
                         (folder / choice.hex()).write_bytes(choice + text.encode())
 
 
+def lifetime_seed(folder: Path, build: Path, images: Path) -> None:
+    """The stored database has no statistics, so its process gets those of a new export."""
+    with tempfile.TemporaryDirectory() as scratch:
+        export = (build / "tools/flatring/flatring", "export", images / "statistics.ram")
+        run(Path(scratch), *export, "-o", "new.db")
+        run_sql = sqlite3.connect(Path(scratch, "new.db")).execute
+        (cell,) = run_sql("SELECT extdata FROM rocpd_info_process").fetchone()
+    process = next(seed for seed in map(Path.read_bytes, folder.iterdir()) if b'"runs":' in seed)
+    (folder / "lifetime").write_bytes(process[:4] + cell.encode())
+
+
 def main(build: Path, seeds: Path) -> None:
     def folder(target: str) -> Path:
         (seeds / target).mkdir(parents=True)
@@ -147,6 +174,7 @@ def main(build: Path, seeds: Path) -> None:
     side_file_seeds(folder("side_files"))
     model_seeds(folder("tflite"), folder("etrecord"))
     database_seeds(folder("database"))
+    lifetime_seed(seeds / "database", build, seeds / "image")
 
 
 if __name__ == "__main__":

@@ -37,6 +37,7 @@ struct config : flatring::default_config {
 };
 
 struct folding_config : config<flatring::when_full::overwrite_oldest, 0> {
+  static constexpr size_t max_names = 8;
   static constexpr size_t max_statistics = 12;
   static constexpr size_t worst_run_bytes = 640;
 };
