@@ -147,9 +147,13 @@ def added_flash_bytes(context: Context, name: str, source: str, *flags: str) -> 
     return flash_bytes(build(context, name, [source], "-Os", *flags)) - flash_bytes(untraced)
 
 
-def longest_masked(context: Context, elf: Path) -> int:
-    """The most instructions from `cpsid i` to the write of PRIMASK, in a log of every one run."""
-    listing = call(["arm-none-eabi-objdump", "-d", elf])
+def longest_masked(context: Context, elf: Path, inside: str = "") -> int:
+    """The most instructions from `cpsid i` to the write of PRIMASK, in a log of every one run.
+
+    It counts only the locks of functions whose symbols hold `inside`.
+    """
+    functions = call(["arm-none-eabi-objdump", "-d", elf]).split("\n\n")
+    listing = "\n".join(code for code in functions if inside in code.partition("\n")[0])
 
     def addresses(instruction: str) -> set[int]:
         found = re.findall(rf"^ *([0-9a-f]+):.*\t{instruction}", listing, re.MULTILINE)
