@@ -1,14 +1,16 @@
 # Firmware that the Python tests of this folder run. Builds for every board, the host too.
 
+strict_warnings = import('fs').read('strict_warnings.txt').split()
+
 executable('board_check', 'firmware/board_check.cpp', dependencies: board_dep)
 
 if board_has_interrupts
+  executable('long_run', 'firmware/long_run.cpp', cpp_args: strict_warnings,
+    dependencies: board_dep)
   executable('stepped_writer', 'firmware/stepped_writer.cpp', dependencies: board_dep)
 elif board_name == 'host'
   executable('cached_writer', 'firmware/cached_writer.cpp', dependencies: board_dep)
 endif
-
-strict_warnings = import('fs').read('strict_warnings.txt').split()
 
 # Firmware ships at -Os as well as at the cross files' -O2, and that is other code.
 levels = {'': [], '_for_size': ['optimization=s']}

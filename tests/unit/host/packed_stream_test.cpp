@@ -225,7 +225,6 @@ TEST_CASE(
       }
       if (&capture == &harmed[3]) continue;
       REQUIRE(logged - events <= bound);
-      if (&capture != &harmed[position % 3]) continue;
       const std::vector<trace> traces = recording::read_capture(capture);
       REQUIRE(traces.size() == 1);
       REQUIRE(traces[0].events.size() == counts_of(capture).events);
