@@ -143,11 +143,7 @@ class boot_reader {
       for (const auto& [run, index] : runs) {
         if (run.first > next) {
           all_arrived = false;
-          const std::string missing = counted(run.first - next, "frame");
-          shares_[index].health.damaged.push_back({run.before.offset, run.before.size,
-                                                   next == 0
-                                                       ? "the capture lacks the first " + missing
-                                                       : missing + " damaged or missing"});
+          shares_[index].health.damaged.push_back(frames_missing_before(run, next));
         }
         next = std::max(next, uint64_t{run.last} + 1);
       }
@@ -193,15 +189,9 @@ class boot_reader {
           assumed->content->source));
     }
     if (!last_.content->frames) return;
-    if (std::ranges::none_of(pieces_, [](const auto& it) { return it.content->has_header; })) {
-      warnings.emplace_back(
-          "The capture has none of the frames that repeat the clock rate and the device's counts; "
-          "listen for longer, or lower stream_repeat_frames.");
-    } else if (!last_.content->frames->closed) {
-      warnings.emplace_back(
-          "The stream does not end with a flush(), so the device's last events and counts may be "
-          "missing.");
-    }
+    const bool has_status =
+        std::ranges::any_of(pieces_, [](const auto& piece) { return piece.content->has_header; });
+    warn_of_stream_end(has_status, last_.content->frames->closed, result_.health);
   }
 
   const std::vector<placed_piece> pieces_;

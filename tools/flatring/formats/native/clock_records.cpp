@@ -55,7 +55,7 @@ void doubt_spans_between(trace& target, const lost_changes& lost) {
 
 void set_clock_changes(trace& target,
                        const std::map<uint32_t, detail::clock_change_record>& changes,
-                       uint64_t final_hz, uint64_t paged_from) {
+                       uint64_t final_hz, uint64_t paged_from, uint32_t first_number) {
   clock_description& clock = target.clock;
   clock.hz = changes.empty() ? final_hz : changes.begin()->second.hz_before;
   if (changes.empty()) return;
@@ -63,7 +63,7 @@ void set_clock_changes(trace& target,
   const detail::clock_change_record* previous = nullptr;
   for (const auto& [number, change] : changes) {
     if (previous == nullptr) {
-      if (number != 0) lost.add(number, 0, std::min(change.time, paged_from));
+      if (number != first_number) lost.add(number, 0, std::min(change.time, paged_from));
     } else if (const uint32_t missing = number - previous->number - 1; missing != 0) {
       // Each change states the rate before it. Where one gap holds all that are missing, the rate
       // on either side of it is known, and the spans across it are left out anyway.
@@ -84,9 +84,7 @@ void set_clock_changes(trace& target,
 }
 
 void doubt_start_before_zero(trace& target) {
-  const uint64_t run = target.runs.empty() ? 0 : target.runs.back().number;
-  // The runs still have the device's numbers, which start at 1 unless work came before them.
-  const uint64_t number = run - (!target.runs.empty() && target.runs.front().number != 0 ? 1 : 0);
+  const uint64_t number = target.runs.empty() ? 0 : target.runs.back().number;
   add_doubt(target.health,
             {doubt_code::clock_stepped,
              fmt::format("The clock stepped back in run {}: a span ended at a lower count than it "

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "formats/native/records.hpp"
+#include "support/units.hpp"
 
 namespace flatring::host {
 namespace {
@@ -128,6 +129,24 @@ void share_out_losses(std::span<const piece_losses> pieces, bool all_arrived) {
     const bool overflowed =
         count_in(item, status::ring_full) + count_in(item, status::overwritten) != 0;
     if (!overflowed && pieces.size() > 1) item.share->needed_ring_bytes = 0;
+  }
+}
+
+damage frames_missing_before(const frame_run& run, uint64_t expected) {
+  const std::string missing = counted(run.first - expected, "frame");
+  return {run.before.offset, run.before.size,
+          expected == 0 ? "the capture lacks the first " + missing : missing + " damaged or missing"};
+}
+
+void warn_of_stream_end(bool has_status, bool closed, trace_health& health) {
+  if (!has_status) {
+    health.warnings.emplace_back(
+        "The capture has none of the frames that repeat the clock rate and the device's counts; "
+        "listen for longer, or lower stream_repeat_frames.");
+  } else if (!closed) {
+    health.warnings.emplace_back(
+        "The stream does not end with a flush(), so the device's last events and counts may be "
+        "missing.");
   }
 }
 

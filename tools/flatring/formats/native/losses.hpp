@@ -23,4 +23,10 @@ struct piece_losses {
 // counts do not explain were the device's doing.
 void share_out_losses(std::span<const piece_losses> pieces, bool all_arrived);
 
+// The damage of a stream whose next frame should have had the number `expected`.
+damage frames_missing_before(const frame_run& run, uint64_t expected);
+
+// For a trace that ends with a stream: warns where the device's counts may be incomplete.
+void warn_of_stream_end(bool has_status, bool closed, trace_health& health);
+
 }  // namespace flatring::host

@@ -9,6 +9,7 @@
 #include <flatring/format/image.hpp>
 #include <functional>
 #include <optional>
+#include <set>
 #include <unordered_map>
 #include <variant>
 
@@ -41,6 +42,13 @@ class event_decoder {
 
   // Also fills target.system from the descriptions.
   event_decoder(trace& target, record_sources sources, const detail::image_layout& layout);
+
+  // Takes the descriptions that it has not taken yet, in order. Unless `even_unnamed`, it stops at
+  // one whose names have not come.
+  void describe_new(bool even_unnamed);
+
+  // Call it after the target's delegate details have moved.
+  void forget_delegates() { delegates_ = {}; }
 
   task_numbers& tasks() { return tasks_; }
 
@@ -98,6 +106,7 @@ class event_decoder {
   std::array<std::pair<detail::name_ref, string_id>, 1024> recent_{};
   std::unordered_map<detail::name_ref, string_id> names_;
   delegate_pool delegates_;
+  std::set<uint32_t> described_;  // by offset in the catalog
   std::unordered_map<string_id, uint32_t> counters_;
   std::unordered_map<string_id, uint32_t> tracks_;
   std::unordered_map<string_id, uint32_t> kernels_;

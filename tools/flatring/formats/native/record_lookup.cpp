@@ -31,7 +31,20 @@ event_decoder::event_decoder(trace& target, record_sources sources,
       stamps_count_down_((layout.flags & detail::image_layout::stamps_count_down) != 0),
       tasks_(target) {
   if (sources_.firmware != nullptr && pointer_bytes_ > 4) anchor_ = sources_.firmware->anchor();
-  for (const auto& [offset, item] : sources_.names.descriptions()) describe(item);
+  describe_new(true);
+}
+
+void event_decoder::describe_new(bool even_unnamed) {
+  const auto has_come = [&](detail::name_ref ref) {
+    return even_unnamed || !detail::is_literal(ref) || sources_.names.find(ref) != nullptr;
+  };
+  if (described_.size() == sources_.names.descriptions().size()) return;
+  for (const auto& [offset, item] : sources_.names.descriptions()) {
+    if (described_.contains(offset)) continue;
+    if (!has_come(item.name) || !has_come(item.unit)) return;
+    described_.insert(offset);
+    describe(item);
+  }
 }
 
 std::optional<std::string_view> event_decoder::text_in_firmware(detail::name_ref ref) const {

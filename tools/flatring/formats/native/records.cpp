@@ -58,11 +58,13 @@ record_reader::record_reader(trace& target, const detail::image_header& header,
       next_event_(header.unread_event) {}
 
 void record_reader::add_run() {
+  // The device counts runs from 1, and calls what comes before them run 0.
+  if (!run_ && context_.run != 0) first_run_ = 1;
   run_ = context_.run;
   const bool before_any = context_.run == 0;
   const string_id name =
       before_any ? target_.strings.intern("Default") : decoder_.name(context_.run_name);
-  target_.runs.push_back({context_.run, name, context_.bundled_input, run_lost_start_,
+  target_.runs.push_back({context_.run - first_run_, name, context_.bundled_input, run_lost_start_,
                           before_any ? early_allocators_ : std::vector<string_id>()});
 }
 
@@ -235,10 +237,16 @@ void record_reader::add_open_spans() {
 }
 
 void record_reader::finish_clock() {
-  clock_description& clock = target_.clock;
+  clock_description& clock = target_.clock = {};
+  if (folded_change_) {
+    // The ledger may have repeated those that were folded.
+    clock_changes_.erase(clock_changes_.begin(), clock_changes_.lower_bound(folded_change_->number));
+    clock_changes_[folded_change_->number] = *folded_change_;
+  }
   const bool paged =
       !clock_changes_.empty() && first_paged_change_ == clock_changes_.begin()->first;
-  set_clock_changes(target_, clock_changes_, header_.clock_hz, paged ? paged_from_ : UINT64_MAX);
+  set_clock_changes(target_, clock_changes_, header_.clock_hz, paged ? paged_from_ : UINT64_MAX,
+ folded_change_ ? folded_change_->number : 0);
   for (const auto& [number, mark] : sync_marks_) {
     if ((detail::extra_of(mark.head) & detail::sync_is_agent) != 0) {
       clock.agent_syncs.push_back({mark.id, mark.time, mark.agent_time});
@@ -283,10 +291,6 @@ void record_reader::finish(std::optional<uint32_t> end_event) {
   }
   add_open_spans();
   decoder_.tasks().finish();
-  // The device counts runs from 1, and calls what comes before them run 0.
-  if (!target_.runs.empty() && target_.runs.front().number != 0) {
-    for (run& item : target_.runs) item.number = static_cast<uint32_t>(item.number - 1);
-  }
   mark_spans_across_gaps(target_);
   finish_clock();
   finish_health();

@@ -55,6 +55,23 @@ class record_reader {
   // `end_event` is the number after the last event that there has been, where that is known.
   void finish(std::optional<uint32_t> end_event);
 
+  // The rest is for a trace that is taken away in batches, while its stream is still coming.
+
+  // A later header of the same tracer.
+  void set_header(const detail::image_header& header);
+
+  // Takes the descriptions that have come since the last call, as event_decoder does.
+  void describe_new(bool even_unnamed) { decoder_.describe_new(even_unnamed); }
+
+  // Makes the events so far and the clock what finish() would.
+  void settle();
+
+  // Call it after taking away the events up to `tick`. The latest run must stay.
+  void resume(uint64_t tick);
+
+  // True once one clock change stands for many old ones. The trace's first rate is then made up.
+  bool has_folded_clock() const { return folded_change_.has_value(); }
+
  private:
   // Runs are added when something first belongs to them.
   uint32_t current_run() {
@@ -67,6 +84,7 @@ class record_reader {
   void add_state(byte_view record);
   void add_open_spans();
   void finish_clock();
+  void fold_clock_before(uint64_t tick);
   void finish_health();
   event blank_event();
 
@@ -76,15 +94,18 @@ class record_reader {
   detail::page_header context_{};
   std::optional<uint32_t> run_;              // the device's number for target_.runs.back()
   std::vector<string_id> early_allocators_;  // added before the first run
+  uint32_t first_run_ = 0;                   // the device's number for the trace's run 0
   bool run_lost_start_ = false;
   bool any_page_ = false;
   uint32_t next_event_;
   uint64_t never_stored_ = 0;
   uint64_t unknown_events_ = 0;
+  size_t delegates_held_ = 0;  // at settle()
   std::vector<detail::open_span_record> open_spans_;
   std::map<uint32_t, detail::clock_change_record> clock_changes_;
   std::optional<uint32_t> first_paged_change_;  // the number of the first that a page held
   uint64_t paged_from_ = 0;                     // when the unbroken pages before that one begin
+  std::optional<detail::clock_change_record> folded_change_;
   std::map<uint32_t, detail::sync_record> sync_marks_;
 };
 

@@ -41,6 +41,7 @@ void stream_sorter::add(frame item, const frame_context& context) {
   }
   stream.frames.push_back(item);
   if (const auto status = status_of(item)) stream.build_id = build_id_of(*status);
+  stream.closed = item.header.type == detail::frame_type::closing;
   stream.tail = {};
   latest_ = context.stream;
 }
@@ -49,7 +50,7 @@ void stream_sorter::add(frame item, const frame_context& context) {
 void stream_sorter::note_tail(byte_range range) {
   if (!latest_ || range.size == 0) return;
   stream_location& stream = streams_[*latest_];
-  if (stream.frames.back().header.type != detail::frame_type::closing) stream.tail = range;
+  if (!stream.closed) stream.tail = range;
 }
 
 }  // namespace flatring::host

@@ -23,13 +23,17 @@ struct stream_location {
   // The payloads that did not come in one piece.
   std::shared_ptr<std::vector<byte_buffer>> copies = std::make_shared<std::vector<byte_buffer>>();
   std::vector<frame_run> runs;
-  byte_range tail;  // the other bytes after its last frame, unless that ended a flush
+  bool closed = false;  // its last frame ended a flush
+  byte_range tail;  // the other bytes after its last frame, unless it is closed
 };
 
 class stream_sorter {
  public:
   // The bytes must outlive the streams, which point into them. Throws where there are too many.
   void feed(byte_view bytes);
+
+  // The streams so far. A caller may take their frames and copies, and all runs but the last.
+  std::vector<stream_location>& streams() { return streams_; }
 
   // Every stream, by its first frame; none where no frame was valid.
   std::vector<stream_location> finish();

@@ -30,6 +30,10 @@ class task_numbers {
 
   void finish();
 
+  // Events are taken out of the target between these two calls.
+  void settle() { renumber_new_events(); }
+  void resume() { position_ = target_.events.size(); }
+
  private:
   struct statement {
     detail::subject what;

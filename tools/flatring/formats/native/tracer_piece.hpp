@@ -27,6 +27,11 @@ struct stored_page {
   detail::page_header header() const { return load<detail::page_header>(bytes); }
 };
 
+inline bool is_possible_page(byte_view page) {
+  return page.size() >= sizeof(detail::page_header) && page.size() <= detail::max_page_bytes &&
+         page.size() % detail::slot_bytes == 0;
+}
+
 // Frames with consecutive numbers.
 struct frame_run {
   uint32_t first = 0;
@@ -68,8 +73,7 @@ struct tracer_piece {
 
   // In order; any may be missing.
   void add_page(byte_view page, uint64_t input_offset = 0) {
-    if (page.size() < sizeof(detail::page_header) || page.size() > detail::max_page_bytes ||
-        page.size() % detail::slot_bytes != 0) {
+    if (!is_possible_page(page)) {
       health.damaged.push_back({input_offset, page.size(), "a page of impossible size"});
     } else {
       pages.push_back({page, input_offset});

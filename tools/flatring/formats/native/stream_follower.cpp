@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: MIT
+#include "formats/native/stream_follower.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "formats/native/losses.hpp"
+#include "formats/native/records.hpp"
+#include "formats/native/stream_contents.hpp"
+#include "model/verdict.hpp"
+#include "support/units.hpp"
+#include "time/examination.hpp"
+#include "time/timeline.hpp"
+
+namespace flatring::host {
+
+class stream_follower::followed_stream {
+ public:
+  followed_stream(stream_follower& owner, size_t index)
+      : options_(owner.options_),
+        consumer_(owner.consumer_),
+        cutter_(result_, index, options_.cuts_spans, owner.late_[index]) {
+    result_.format = trace_format::stream;
+    result_.source = options_.source;
+  }
+
+  // Empties the stream's lists.
+  void take(stream_location& stream) {
+    for (const frame& item : stream.frames) {
+      contents_.add(item);
+      if (item.header.type == detail::frame_type::page) pages_.push_back(item);
+      last_heard_ = item.end();
+    }
+    stream.frames.clear();
+    for (const frame_run& run : stream.runs) {
+      if (run.first > next_frame_) add_damage(frames_missing_before(run, next_frame_));
+      all_arrived_ &= run.first <= next_frame_;
+      next_frame_ = uint64_t{run.last} + 1;
+    }
+    stream.runs.erase(stream.runs.begin(), stream.runs.end() - 1);
+  }
+
+  // Decodes the pages that lie before `offset` in the input. `fed` is the input's size so far.
+  void decode_until(uint64_t offset, uint64_t fed) {
+    for (; !pages_.empty() && pages_.front().end() <= offset; pages_.pop_front()) {
+      if (!reader_ || !is_up_to_date_) update_reader();
+      const frame& item = pages_.front();
+      if (!is_possible_page(item.payload)) {
+        add_damage({item.offset, item.payload.size(), "a page of impossible size"});
+        continue;
+      }
+      reader_->add_page(item.payload, item.offset + sizeof item.header);
+      // Tensors, arguments and runs take room too.
+      const size_t held = result_.events.size() - cutter_.restated() + result_.runs.size() +
+                          (item.offset - std::min(item.offset, cut_at_)) / 64;
+      if (held < options_.batch_events + options_.batch_events / 3) continue;
+      hand_over(false);
+      cut_at_ = item.offset;
+    }
+    is_up_to_date_ = false;
+    contents_.tensors.forget_before(offset - std::min(offset, options_.delay_bytes));
+    // A stream that has been silent for this long has probably ended with its boot.
+    if (fed - last_heard_ > 4 * options_.delay_bytes && holds_events()) hand_over(true);
+  }
+
+  bool holds_events() const { return result_.events.size() != cutter_.restated(); }
+
+  void hand_over(bool everything) {
+    reader_->settle();
+    examine();
+    cutter_.hand_over(everything ? result_.events.size() : cutter_.choose_end(), false, consumer_);
+    reader_->resume(cutter_.tick());
+    examined_ = result_.events.size();
+  }
+
+  trace finish(const stream_location& stream) {
+    update_reader();
+    reader_->describe_new(true);
+    reader_->add_tables(contents_.tables);
+    reader_->set_header(contents_.header());
+    reader_->end_piece(contents_.header());
+    reader_->finish(contents_.end_event());
+    examine();
+    cutter_.hand_over(result_.events.size(), true, consumer_);
+    if (first_hz_) result_.clock.hz = *first_hz_;
+
+    trace_health& health = result_.health;
+    tracer_piece piece = std::move(contents_).to_piece(stream);
+    for (const damage& item : piece.health.damaged) add_damage(item);
+    std::ranges::stable_sort(health.damaged, {}, &damage::offset);
+    piece_losses losses{{&piece}, 0, reader_->never_stored(), &health};
+    for (const gap& hole : health.gaps) losses.in_gaps += hole.events;
+    share_out_losses({&losses, 1}, all_arrived_);
+    health.checked = piece.health.checked;
+    health.warnings.insert(health.warnings.end(), piece.health.warnings.begin(),
+                           piece.health.warnings.end());
+    warn_of_stream_end(piece.has_header, piece.frames->closed, health);
+    if (lost_tensors_ != 0) {
+      health.warnings.push_back(fmt::format("The data of {} was overwritten or damaged.",
+                                            counted(lost_tensors_, "tensor")));
+    }
+    examination_->finish(result_);
+    return std::move(result_);
+  }
+
+  uint64_t missed_spans() const { return cutter_.missed_spans(); }
+  bool continues_another = false;
+  bool has_core_syncs = false;
+
+ private:
+  void add_damage(damage item) {
+    std::vector<damage>& all = result_.health.damaged;
+    if (all.size() < max_listed_losses) return all.push_back(std::move(item));
+    all.back().size = item.offset + item.size - std::min(item.offset, all.back().offset);
+    all.back().cause = "too many damaged stretches to list";
+  }
+
+  tensor_lookup find_tensor(const detail::tensor_descriptor& tensor) {
+    const tensor_lookup found = contents_.tensors.join(tensor);
+    const auto* absence = std::get_if<tensor_contents>(&found);
+    if (absence != nullptr && *absence == tensor_contents::overwritten) ++lost_tensors_;
+    return found;
+  }
+
+  // Passes on the descriptions and the ledger's entries that have come since the last call.
+  void update_reader() {
+    if (!reader_) {
+      continues_another = contents_.header().unread_event != 0;
+      reader_.emplace(result_, contents_.header(),
+                      record_sources{contents_.names, options_.firmware,
+                                     std::bind_front(&followed_stream::find_tensor, this)});
+    } else if (!had_status_ && contents_.status) {
+      reader_->set_header(*contents_.status);
+    }
+    had_status_ = contents_.status.has_value();
+    reader_->describe_new(false);
+    byte_buffer& tables = contents_.tables;
+    reader_->add_tables(tables);
+    tables.erase(tables.begin(),
+                 tables.begin() + static_cast<ptrdiff_t>(std::exchange(contents_.final_tables, 0)));
+    is_up_to_date_ = true;
+  }
+
+  // For the events that are new since the last batch. The reader has just set the clock.
+  void examine() {
+    clock_description& clock = result_.clock;
+    if (options_.clock_hz && !reader_->has_folded_clock()) clock.hz = *options_.clock_hz;
+    if (options_.delegate_clock_hz) clock.delegate_hz = *options_.delegate_clock_hz;
+    if (!reader_->has_folded_clock()) first_hz_ = clock.hz;
+    has_core_syncs |= !clock.core_syncs.empty();
+    if (!examination_) examination_.emplace(result_.events.size());
+    examination_->add(result_, std::span(result_.events).subspan(examined_));
+    if (clock.agent_syncs.empty()) return;
+    const timeline axis({&result_, 1});
+    for (const auto& [index, found] : axis.doubts()) add_doubt(result_.health, found);
+  }
+
+  const follow_options& options_;
+  const batch_consumer& consumer_;
+  trace result_;
+  stream_contents contents_;
+  std::deque<frame> pages_;  // that wait to be decoded
+  std::optional<record_reader> reader_;
+  std::optional<examination> examination_;
+  batch_cutter cutter_;
+  std::optional<uint64_t> first_hz_;
+  size_t examined_ = 0;
+  uint64_t next_frame_ = 0;
+  uint64_t last_heard_ = 0;  // these two are offsets in the input
+  uint64_t cut_at_ = 0;
+  uint64_t lost_tensors_ = 0;
+  bool all_arrived_ = true;
+  bool had_status_ = false;
+  bool is_up_to_date_ = false;
+};
+
+stream_follower::stream_follower(follow_options options, known_late_spans& late,
+                                 batch_consumer consumer)
+    : options_(std::move(options)), late_(late), consumer_(std::move(consumer)) {}
+
+stream_follower::~stream_follower() = default;
+
+void stream_follower::take_frames(std::vector<stream_location>& streams) {
+  for (size_t index = 0; index < streams.size(); ++index) {
+    stream_location& stream = streams[index];
+    if (stream.frames.empty()) continue;
+    if (index == streams_.size()) streams_.push_back(std::make_unique<followed_stream>(*this, index));
+    streams_[index]->take(stream);
+    held_.back().copies.push_back(std::exchange(*stream.copies, {}));
+  }
+}
+
+void stream_follower::feed(byte_buffer bytes) {
+  fed_ += bytes.size();
+  held_.push_back({fed_, std::move(bytes), {}});
+  sorter_.feed(held_.back().bytes);
+  take_frames(sorter_.streams());
+  const uint64_t due = fed_ - std::min(fed_, options_.delay_bytes);
+  for (const auto& stream : streams_) stream->decode_until(due, fed_);
+  while (held_.front().end + options_.delay_bytes < due) held_.pop_front();
+}
+
+void stream_follower::catch_up() {
+  for (const auto& stream : streams_) {
+    if (stream->holds_events()) stream->hand_over(false);
+  }
+}
+
+std::vector<trace> stream_follower::finish() {
+  if (held_.empty()) return {};
+  std::vector<stream_location> found = sorter_.finish();
+  take_frames(found);
+  std::vector<trace> traces;
+  for (size_t index = 0; index < streams_.size(); ++index) {
+    // Bytes that are no longer held are taken to be console text.
+    const byte_range tail = found[index].tail;
+    const bool tail_is_damage = std::ranges::any_of(held_, [&](const fed_bytes& part) {
+      const uint64_t start = part.end - part.bytes.size();
+      const uint64_t from = std::max(start, tail.offset);
+      const uint64_t to = std::min(part.end, tail.end());
+      return from < to && may_be_part_of_frame(byte_view(part.bytes).subspan(from - start, to - from));
+    });
+    if (!tail_is_damage) found[index].tail = {};
+    streams_[index]->decode_until(fed_, fed_);
+    traces.push_back(streams_[index]->finish(found[index]));
+    if (streams_.size() > 1) traces.back().source = fmt::format("{}#{}", options_.source, index + 1);
+  }
+  return traces;
+}
+
+uint64_t stream_follower::missed_spans() const {
+  uint64_t missed = 0;
+  for (const auto& stream : streams_) missed += stream->missed_spans();
+  return missed;
+}
+
+bool stream_follower::streams_are_related() const {
+  const auto with_syncs =
+      std::ranges::count_if(streams_, [](const auto& stream) { return stream->has_core_syncs; });
+  return with_syncs > 1 || (streams_.size() > 1 &&
+                            std::any_of(streams_.begin() + 1, streams_.end(),
+                                        [](const auto& stream) { return stream->continues_another; }));
+}
+
+}  // namespace flatring::host
