@@ -3,6 +3,7 @@
 
 #include "cli/capture_options.hpp"
 #include "cli/part_options.hpp"
+#include "formats/long_capture.hpp"
 
 namespace flatring::host {
 namespace {
@@ -19,6 +20,7 @@ class check_call {
         {"--json", &json_, "Print one JSON object"},
     };
     declare_part(part_, parameters);
+    declare_batch(options_, parameters);
     options_.declare(parameters);
   }
 
@@ -26,11 +28,11 @@ class check_call {
     std::vector<budget> budgets;
     budgets.reserve(limits_.size());
     for (const std::string& text : limits_) budgets.push_back(parse_budget(text));
-    std::vector<trace> traces = load_captures(captures_, options_, console);
-    const part_outcome part = keep_part(traces, part_, console);
-    const timeline axis(traces);
-    const check_report report =
-        check_budgets(axis, summarize(axis, console), budgets, part.clear_of_losses);
+    period_meter rhythms = periods_to_watch(budgets);
+    const summarized_part part = summarize_part(captures_, options_, part_, console, &rhythms);
+    const std::vector<trace>& traces = part.traces;
+    const check_report report = check_budgets(timeline(traces), part.figures, rhythms, budgets,
+                                              part.outcome.clear_of_losses);
     warn_about_health(traces, console);
     fmt::print("{}",
                json_ ? check_json(report) : check_text(report, text_page(0, wants_colour(stdout))));

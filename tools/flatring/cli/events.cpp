@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "cli/capture_options.hpp"
 #include "cli/part_options.hpp"
+#include "formats/long_capture.hpp"
 #include "reports/events/event_list.hpp"
 
 namespace flatring::host {
@@ -16,12 +17,12 @@ class events_call {
         {"--gaps", &list_.gaps, "With --json, add a line where events are missing"},
     };
     declare_part(part_, parameters);
+    declare_batch(options_, parameters);
     options_.declare(parameters);
   }
 
   exit_code run() {
-    std::vector<trace> traces = load_captures(captures_, options_, console);
-    keep_part(traces, part_, console);
+    const std::vector<trace> traces = load_part(captures_, options_, part_, console).traces;
     const timeline axis(traces);
     list_events(axis, list_, [](std::string_view line) { fmt::print("{}\n", line); });
     warn_about_health(traces, console);

@@ -3,6 +3,7 @@
 
 #include "cli/capture_options.hpp"
 #include "cli/part_options.hpp"
+#include "formats/long_capture.hpp"
 #include "platform/files.hpp"
 
 namespace flatring::host {
@@ -20,6 +21,7 @@ class export_call {
         {"--exact", &exact_, "In an ETDump, keep even what the Inspector cannot open"},
     };
     declare_part(part_, parameters, false);
+    declare_batch(options_, parameters);
     options_.declare(parameters);
   }
 
@@ -31,8 +33,7 @@ class export_call {
     }
     const file_format& format = export_format(format_name, output_);
     const input_guard inputs;
-    std::vector<trace> traces = load_captures(captures_, options_, console);
-    keep_part(traces, part_, console);
+    const std::vector<trace> traces = load_part(captures_, options_, part_, console).traces;
     warn_about_health(traces, console);
     format.write({traces, output_, exact_, console});
     return options_.outcome_for(traces);

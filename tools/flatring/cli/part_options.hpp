@@ -4,6 +4,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "formats/load.hpp"
 #include "reports/part/part.hpp"
 
 namespace flatring::host {
@@ -18,6 +19,13 @@ inline void declare_part(part_options& part, parameter_list& parameters, bool wi
           {"--from", &part.from, "Only from this time on, as `events` shows it: 250ms"},
       });
   if (with_to) parameters.push_back({"--to", &part.to, "Only up to this time"});
+}
+
+// For the commands that can read a long stream in batches.
+inline void declare_batch(load_options& options, parameter_list& parameters) {
+  parameters.push_back({"--batch", &options.batch,
+                        "Hold only so many events of a stream at a time; by default 262144, and "
+                        "only of a long one"});
 }
 
 }  // namespace flatring::host

@@ -5,6 +5,7 @@
 
 #include "cli/capture_options.hpp"
 #include "cli/part_options.hpp"
+#include "formats/long_capture.hpp"
 #include "reports/summary/output.hpp"
 #include "support/text_page.hpp"
 
@@ -20,17 +21,17 @@ class summary_call {
         {"--top", &top_, text_page::rows_help},
     };
     declare_part(part_, parameters);
+    declare_batch(options_, parameters);
     options_.declare(parameters);
   }
 
   exit_code run() {
-    std::vector<trace> traces = load_captures(captures_, options_, console);
-    keep_part(traces, part_, console);
-    const timeline axis(traces);
-    const summary report = summarize(axis, console);
+    const summarized_part part = summarize_part(captures_, options_, part_, console);
+    const timeline axis(part.traces);
+    const summary& report = part.figures;
     fmt::print("{}", json_ ? summary_json(axis, report)
                            : summary_text(axis, report, text_page(top_, wants_colour(stdout))));
-    return options_.outcome_for(traces);
+    return options_.outcome_for(part.traces);
   }
 
  private:

@@ -96,6 +96,10 @@ class boot;
 inline constexpr size_t max_pieces = 100'000;
 [[noreturn]] void refuse_too_many_pieces();
 
+// The numbers that --pick gives, in order; none for all. Throws unless each is from 1 to `pieces`,
+// which is SIZE_MAX where that is not known yet.
+std::vector<size_t> picked_numbers(std::string_view pick, size_t pieces);
+
 // The pieces that are picked from a command's files, and the traces that they make.
 class piece_picker {
  public:

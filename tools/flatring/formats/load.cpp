@@ -53,12 +53,13 @@ class loader {
 
   // The file's bytes stay until finish(), but its descriptor is closed before this returns.
   void add(const std::string& path) {
-    const byte_view bytes = files_.emplace_back(std::in_place, path)->bytes();
+    const byte_view bytes =
+        options_.piped ? *options_.piped : files_.emplace_back(std::in_place, path)->bytes();
     picker_.add_file(search(path, bytes), display_name(path), options_.pick, watcher_);
   }
 
   std::vector<trace> finish() {
-    traces_ = picker_.take_traces(firmware_ ? &*firmware_ : nullptr, !options_.no_join);
+    traces_ = picker_.take_traces(firmware(), !options_.no_join);
     files_.clear();
     if (tensors_) check_tensors_have_one_dump();
     for (trace& target : traces_) {
@@ -69,9 +70,12 @@ class loader {
       settle_lifetime(target, stated_hz);
     }
     raise_doubts(traces_);
-    label_traces(traces_, models_);
+    label(traces_);
     return std::move(traces_);
   }
+
+  const literal_source* firmware() const { return firmware_ ? &*firmware_ : nullptr; }
+  void label(std::span<trace> traces) const { label_traces(traces, models_); }
 
  private:
   std::vector<piece> search(const std::string& path, byte_view bytes) {
@@ -145,6 +149,16 @@ std::vector<trace> load_captures(const std::vector<std::string>& paths, const lo
   for (const std::string& path : paths) about_file(path, [&] { captures.add(path); });
   return captures.finish();
 }
+
+struct side_files::opened {
+  loader files;
+};
+
+side_files::side_files(const load_options& options, observer& watcher)
+    : files_(new opened{loader(options, watcher)}) {}
+side_files::~side_files() = default;
+const literal_source* side_files::firmware() const { return files_->files.firmware(); }
+void side_files::label(std::span<trace> traces) const { files_->files.label(traces); }
 
 void warn_about_health(const std::vector<trace>& traces, observer& watcher) {
   for (const trace& source : traces) {

@@ -4,10 +4,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "formats/native/record_names.hpp"
 #include "formats/npy/read_folder.hpp"
 #include "model/trace.hpp"
 #include "support/observer.hpp"
@@ -23,6 +26,8 @@ struct load_options {
   std::string tensors;
   std::string pick;
   bool no_join = false;
+  std::optional<uint64_t> batch;   // see long_capture.hpp
+  std::optional<byte_view> piped;  // the bytes of the one capture, where they have been read
   std::optional<uint64_t> clock_hz;
   std::optional<uint64_t> delegate_clock_hz;
 };
@@ -31,6 +36,21 @@ struct load_options {
 // one trace, whichever files they are in.
 std::vector<trace> load_captures(const std::vector<std::string>& paths,
                                  const load_options& options = {}, observer& watcher = nobody);
+
+// The ELF file and the models that the options name, for a caller that reads a capture itself.
+class side_files {
+ public:
+  // The arguments must outlive it.
+  side_files(const load_options& options, observer& watcher);
+  ~side_files();
+
+  const literal_source* firmware() const;
+  void label(std::span<trace> traces) const;
+
+ private:
+  struct opened;
+  std::unique_ptr<opened> files_;
+};
 
 // Warns of the traces' losses, damage and doubts.
 void warn_about_health(const std::vector<trace>& traces, observer& watcher);

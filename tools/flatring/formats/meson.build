@@ -1,1 +1,2 @@
-sources = files('harm.cpp', 'haystack.cpp', 'load.cpp', 'pick.cpp', 'recording.cpp', 'registry.cpp')
+sources = files('harm.cpp', 'haystack.cpp', 'load.cpp', 'long_capture.cpp', 'long_stream.cpp',
+  'pick.cpp', 'recording.cpp', 'registry.cpp')

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "formats/native/boot.hpp"
@@ -44,20 +45,12 @@ void list(const std::vector<piece>& pieces, const std::string& file, observer& w
   }
 }
 
-// Of numbers between commas.
 std::vector<bool> chosen_by(std::string_view pick, const std::vector<piece>& pieces) {
-  std::vector<bool> chosen(pieces.size());
-  for (size_t start = 0; start <= pick.size();) {
-    const size_t end = std::min(pick.find(',', start), pick.size());
-    size_t number = 0;
-    const char* parsed = std::from_chars(pick.data() + start, pick.data() + end, number).ptr;
-    if (parsed != pick.data() + end || number == 0 || number > pieces.size()) {
-      throw error("--pick {} names no trace of the {} in it; give numbers from 1, or all", pick,
-                  pieces.size());
-    }
+  const std::vector<size_t> numbers = picked_numbers(pick, pieces.size());
+  std::vector<bool> chosen(pieces.size(), numbers.empty());
+  for (const size_t number : numbers) {
     if (!pieces[number - 1].readable()) throw error("{}", explain(pieces[number - 1]));
     chosen[number - 1] = true;
-    start = end + 1;
   }
   return chosen;
 }
@@ -90,10 +83,25 @@ void announce(const std::vector<piece>& pieces, const std::string& file, size_t 
 
 }  // namespace
 
+std::vector<size_t> picked_numbers(std::string_view pick, size_t pieces) {
+  std::set<size_t> numbers;
+  for (size_t start = 0; start <= pick.size() && !pick.empty() && pick != "all";) {
+    const size_t end = std::min(pick.find(',', start), pick.size());
+    size_t number = 0;
+    const char* parsed = std::from_chars(pick.data() + start, pick.data() + end, number).ptr;
+    if (parsed != pick.data() + end || number == 0 || number > pieces) {
+      throw error("--pick {} names no trace{}; give numbers from 1, or all", pick,
+                  pieces == SIZE_MAX ? "" : fmt::format(" of the {} in it", pieces));
+    }
+    numbers.insert(number);
+    start = end + 1;
+  }
+  return {numbers.begin(), numbers.end()};
+}
+
 void piece_picker::add_file(std::vector<piece> pieces, const std::string& file,
                             std::string_view pick, observer& watcher) {
-  const bool all = pick.empty() || pick == "all";
-  const std::vector<bool> chosen = all ? std::vector(pieces.size(), true) : chosen_by(pick, pieces);
+  const std::vector<bool> chosen = chosen_by(pick, pieces);
   const auto readable = static_cast<size_t>(std::ranges::count_if(pieces, &piece::readable));
   if (readable == 0) throw error("{}", explain(pieces.front()));
   if (pick.empty() && std::ranges::count(pieces, false, &piece::joins_previous) > 1)

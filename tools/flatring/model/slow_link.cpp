@@ -38,7 +38,8 @@ std::optional<slow_link> find_slow_link(const trace& source) {
   };
   // After the last loss, a flush sends what the ring holds. Much more means that the link caught
   // up.
-  if (events_between(gaps.back().position, source.earlier_events + source.events.size()) > 2 * held) return std::nullopt;
+  if (events_between(gaps.back().position, source.earlier_events + source.events.size()) > 2 * held)
+    return std::nullopt;
 
   slow_link link;
   size_t first = gaps.size() - 1;

@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstring>
 #include <memory>
@@ -23,22 +22,7 @@ namespace {
 // The device and inode of each file that was read, while an input_guard lives.
 std::optional<std::set<std::pair<dev_t, ino_t>>> files_read;
 
-[[noreturn]] void refuse_size() {
-  throw error("it is larger than the limit of {} GiB; split it", input_file::max_bytes >> 30);
-}
-
-byte_buffer read_all(std::FILE* handle) {
-  byte_buffer bytes;
-  std::array<uint8_t, 65536> chunk{};
-  while (const size_t count = std::fread(chunk.data(), 1, chunk.size(), handle)) {
-    if (bytes.size() + count > input_file::max_bytes) refuse_size();
-    bytes.insert(bytes.end(), chunk.data(), chunk.data() + count);
-  }
-  if (std::ferror(handle) != 0) {
-    throw error("cannot read it: {}; name a capture file", std::strerror(errno));
-  }
-  return bytes;
-}
+int close_input(std::FILE* file) { return file == stdin ? 0 : std::fclose(file); }
 
 }  // namespace
 
@@ -58,28 +42,51 @@ void input_guard::refuse_if_read(const std::filesystem::path& output) {
   }
 }
 
-input_file::input_file(const std::string& path, role use) {
-  const auto close = [](std::FILE* file) { return file == stdin ? 0 : std::fclose(file); };
-  const std::unique_ptr<std::FILE, decltype(close)> handle(
-      path == "-" ? stdin : std::fopen(path.c_str(), "rb"), close);
+input_stream::input_stream(const std::string& path, bool is_guarded)
+    : handle_(path == "-" ? stdin : std::fopen(path.c_str(), "rb"), close_input) {
   struct stat about {};
-  if (!handle || fstat(fileno(handle.get()), &about) != 0) {
+  if (!handle_ || fstat(fileno(handle_.get()), &about) != 0) {
     throw error("cannot open it: {}; check the path", std::strerror(errno));
   }
-  if (use == guarded && files_read && S_ISREG(about.st_mode)) {
-    files_read->emplace(about.st_dev, about.st_ino);
+  if (!S_ISREG(about.st_mode)) return;
+  if (is_guarded && files_read) files_read->emplace(about.st_dev, about.st_ino);
+  if (about.st_size > 0) size_ = static_cast<uint64_t>(about.st_size);
+}
+
+byte_buffer input_stream::read(size_t count) {
+  byte_buffer bytes(count);
+  if (count != 0) bytes.resize(std::fread(bytes.data(), 1, count, handle_.get()));
+  if (std::ferror(handle_.get()) != 0) {
+    throw error("cannot read it: {}; name a capture file", std::strerror(errno));
   }
-  if (S_ISREG(about.st_mode) && about.st_size > 0) {
-    const auto size = static_cast<size_t>(about.st_size);
-    if (size > max_bytes) refuse_size();
-    void* mapping = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(handle.get()), 0);
+  return bytes;
+}
+
+void input_stream::rewind() { std::rewind(handle_.get()); }
+
+void input_file::refuse_size() {
+  throw error(
+      "it is larger than the limit of {} GiB for reading whole. Of one binary stream, summary and "
+      "check read any length, and events and export a part; split anything else",
+      max_bytes >> 30);
+}
+
+input_file::input_file(const std::string& path, role use) {
+  input_stream input(path, use == guarded);
+  if (const std::optional<uint64_t> size = input.size()) {
+    if (*size > max_bytes) refuse_size();
+    void* mapping = mmap(nullptr, *size, PROT_READ, MAP_PRIVATE, fileno(input.handle_.get()), 0);
     mapped_ = mapping != MAP_FAILED;
     if (mapped_) {
-      bytes_ = {static_cast<const uint8_t*>(mapping), size};
+      bytes_ = {static_cast<const uint8_t*>(mapping), *size};
       return;
     }
+    input.rewind();
   }
-  copy_ = read_all(handle.get());
+  for (byte_buffer chunk; !(chunk = input.read(65536)).empty();) {
+    if (copy_.size() + chunk.size() > max_bytes) refuse_size();
+    copy_.insert(copy_.end(), chunk.begin(), chunk.end());
+  }
   bytes_ = copy_;
 }
 

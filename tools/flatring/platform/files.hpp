@@ -5,6 +5,8 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,10 +20,32 @@ inline bool is_regular_file(const std::string& path) {
   return path != "-" && std::filesystem::is_regular_file(path, absent);
 }
 
+// A file that is read from front to back, of any size. "-" is standard input.
+class input_stream {
+ public:
+  // See input_file for `is_guarded`.
+  explicit input_stream(const std::string& path, bool is_guarded = true);
+
+  // When it was opened. None for a pipe or a device, which cannot be read again.
+  std::optional<uint64_t> size() const { return size_; }
+
+  // Fewer only at the end.
+  byte_buffer read(size_t count);
+  void rewind();
+
+ private:
+  friend class input_file;
+
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> handle_;
+  std::optional<uint64_t> size_;
+};
+
 // A whole file, mapped where it can be and read where it cannot. "-" is standard input.
 class input_file {
  public:
   static constexpr uint64_t max_bytes = uint64_t{4} << 30;
+
+  [[noreturn]] static void refuse_size();
 
   // An unguarded file is read only to decide whether it may be replaced. See input_guard.
   enum role : uint8_t { guarded, unguarded };

@@ -4,6 +4,7 @@
 // time, so the usual analysis applies to it; these facts say how its results join the others'.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <vector>
@@ -21,9 +22,9 @@ struct span_fragment {
   bool is_last = false;
 };
 
-// As it is by default, it describes a whole trace.
 struct batch {
   size_t trace_index = 0;  // among the capture's traces
+  bool is_held = false;    // it is a whole trace that keeps its events
   bool is_first = true;
   bool is_last = true;
   bool last_run_goes_on = false;  // as the first run of the next batch
@@ -31,7 +32,20 @@ struct batch {
   size_t restated = 0;
   size_t earlier_gaps = 0;               // the leading gaps; they lie in earlier batches
   std::vector<span_fragment> fragments;  // by position
+
+  // Null where that event is whole.
+  const span_fragment* fragment_at(size_t position) const {
+    const auto found = std::ranges::lower_bound(fragments, position, {}, &span_fragment::position);
+    return found != fragments.end() && found->position == position ? &*found : nullptr;
+  }
 };
+
+inline batch whole_trace(size_t trace_index) {
+  batch whole;
+  whole.trace_index = trace_index;
+  whole.is_held = true;
+  return whole;
+}
 
 // The trace is valid for the call. Its health is final only after the last batch.
 using batch_consumer = std::function<void(trace&, const batch&)>;

@@ -18,7 +18,9 @@ interval covered_time(const timeline& axis, size_t trace_index) {
   uint64_t first = UINT64_MAX;
   uint64_t last = 0;
   for (const event& item : source.events) {
-    if (!is_stamped_by_tracer(item) || item.context) continue;
+    // A batch begins with switches that restate where the one before it ended.
+    const bool restates = source.earlier_events != 0 && item.kind == event_kind::task_switch;
+    if (!is_stamped_by_tracer(item) || (item.context && !restates)) continue;
     first = std::min(first, item.start);
     last = std::max(last, item.end);
   }

@@ -134,8 +134,9 @@ void share_out_losses(std::span<const piece_losses> pieces, bool all_arrived) {
 
 damage frames_missing_before(const frame_run& run, uint64_t expected) {
   const std::string missing = counted(run.first - expected, "frame");
-  return {run.before.offset, run.before.size,
-          expected == 0 ? "the capture lacks the first " + missing : missing + " damaged or missing"};
+  return {
+      run.before.offset, run.before.size,
+      expected == 0 ? "the capture lacks the first " + missing : missing + " damaged or missing"};
 }
 
 void warn_of_stream_end(bool has_status, bool closed, trace_health& health) {

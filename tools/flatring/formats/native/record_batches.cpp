@@ -44,7 +44,10 @@ void record_reader::fold_clock_before(uint64_t tick) {
                                  [&](const auto& entry) { return entry.second.time < tick; });
   if (last == clock_changes_.rend()) return;
   detail::clock_change_record folded = last->second;
-  clock_description past{.hz = target_.clock.hz, .changes = target_.clock.changes, .agent_syncs = {}, .core_syncs = {}};
+  clock_description past{.hz = target_.clock.hz,
+                         .changes = target_.clock.changes,
+                         .agent_syncs = {},
+                         .core_syncs = {}};
   std::erase_if(past.changes, [&](const clock_change& it) { return it.ticks > folded.time; });
   folded.hz_before = folded.sleep_ns = 0;
   if (past.hz != 0) {

@@ -240,13 +240,14 @@ void record_reader::finish_clock() {
   clock_description& clock = target_.clock = {};
   if (folded_change_) {
     // The ledger may have repeated those that were folded.
-    clock_changes_.erase(clock_changes_.begin(), clock_changes_.lower_bound(folded_change_->number));
+    clock_changes_.erase(clock_changes_.begin(),
+                         clock_changes_.lower_bound(folded_change_->number));
     clock_changes_[folded_change_->number] = *folded_change_;
   }
   const bool paged =
       !clock_changes_.empty() && first_paged_change_ == clock_changes_.begin()->first;
   set_clock_changes(target_, clock_changes_, header_.clock_hz, paged ? paged_from_ : UINT64_MAX,
- folded_change_ ? folded_change_->number : 0);
+                    folded_change_ ? folded_change_->number : 0);
   for (const auto& [number, mark] : sync_marks_) {
     if ((detail::extra_of(mark.head) & detail::sync_is_agent) != 0) {
       clock.agent_syncs.push_back({mark.id, mark.time, mark.agent_time});

@@ -109,7 +109,9 @@ tracer_piece stream_contents::to_piece(const stream_location& stream) && {
   piece.tables = std::move(tables);
   piece.final_tables = final_tables;
   piece.tensors = [chunks = std::move(tensors)](const detail::tensor_descriptor& tensor,
-                                                trace_health&) mutable { return chunks.join(tensor); };
+                                                trace_health&) mutable {
+    return chunks.join(tensor);
+  };
   piece.frames = {first.value_or(detail::frame_header{}).stream, stream.runs, closed};
   piece.owners.push_back(stream.copies);
   if (stream.tail.size != 0) {

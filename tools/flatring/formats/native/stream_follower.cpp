@@ -184,7 +184,8 @@ void stream_follower::take_frames(std::vector<stream_location>& streams) {
   for (size_t index = 0; index < streams.size(); ++index) {
     stream_location& stream = streams[index];
     if (stream.frames.empty()) continue;
-    if (index == streams_.size()) streams_.push_back(std::make_unique<followed_stream>(*this, index));
+    if (index == streams_.size())
+      streams_.push_back(std::make_unique<followed_stream>(*this, index));
     streams_[index]->take(stream);
     held_.back().copies.push_back(std::exchange(*stream.copies, {}));
   }
@@ -193,7 +194,15 @@ void stream_follower::take_frames(std::vector<stream_location>& streams) {
 void stream_follower::feed(byte_buffer bytes) {
   fed_ += bytes.size();
   held_.push_back({fed_, std::move(bytes), {}});
+  const uint64_t framed = sorter_.framed_bytes();
   sorter_.feed(held_.back().bytes);
+  const std::string_view text = as_text(held_.back().bytes);
+  if (sorter_.framed_bytes() - framed + detail::max_page_bytes < text.size()) {
+    // These stand near the start of each image, of each of our ETDumps' supplements, and of a line.
+    for (const std::string_view mark : {"flatRING", "(no spans)", "@FR1:d:"}) {
+      has_other_pieces_ |= text.find(mark) != std::string_view::npos;
+    }
+  }
   take_frames(sorter_.streams());
   const uint64_t due = fed_ - std::min(fed_, options_.delay_bytes);
   for (const auto& stream : streams_) stream->decode_until(due, fed_);
@@ -218,12 +227,14 @@ std::vector<trace> stream_follower::finish() {
       const uint64_t start = part.end - part.bytes.size();
       const uint64_t from = std::max(start, tail.offset);
       const uint64_t to = std::min(part.end, tail.end());
-      return from < to && may_be_part_of_frame(byte_view(part.bytes).subspan(from - start, to - from));
+      return from < to &&
+             may_be_part_of_frame(byte_view(part.bytes).subspan(from - start, to - from));
     });
     if (!tail_is_damage) found[index].tail = {};
     streams_[index]->decode_until(fed_, fed_);
     traces.push_back(streams_[index]->finish(found[index]));
-    if (streams_.size() > 1) traces.back().source = fmt::format("{}#{}", options_.source, index + 1);
+    if (streams_.size() > 1)
+      traces.back().source = fmt::format("{}#{}", options_.source, index + 1);
   }
   return traces;
 }
@@ -234,12 +245,13 @@ uint64_t stream_follower::missed_spans() const {
   return missed;
 }
 
-bool stream_follower::streams_are_related() const {
+bool stream_follower::needs_joining() const {
   const auto with_syncs =
       std::ranges::count_if(streams_, [](const auto& stream) { return stream->has_core_syncs; });
-  return with_syncs > 1 || (streams_.size() > 1 &&
-                            std::any_of(streams_.begin() + 1, streams_.end(),
-                                        [](const auto& stream) { return stream->continues_another; }));
+  return has_other_pieces_ || with_syncs > 1 ||
+         (streams_.size() > 1 &&
+          std::any_of(streams_.begin() + 1, streams_.end(),
+                      [](const auto& stream) { return stream->continues_another; }));
 }
 
 }  // namespace flatring::host

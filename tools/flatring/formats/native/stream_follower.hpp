@@ -48,8 +48,9 @@ class stream_follower {
   // The spans whose self time was too short in this reading, and will be right in the next.
   uint64_t missed_spans() const;
 
-  // True if the streams tell of each other, so that a whole reading would join or align them.
-  bool streams_are_related() const;
+  // True if there are dumps or images too, or the streams tell of each other, so that a whole
+  // reading would join or align them.
+  bool needs_joining() const;
 
  private:
   class followed_stream;
@@ -70,6 +71,7 @@ class stream_follower {
   std::deque<fed_bytes> held_;
   std::vector<std::unique_ptr<followed_stream>> streams_;
   uint64_t fed_ = 0;
+  bool has_other_pieces_ = false;
 };
 
 }  // namespace flatring::host

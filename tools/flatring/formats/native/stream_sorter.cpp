@@ -24,6 +24,7 @@ std::vector<stream_location> stream_sorter::finish() {
 void stream_sorter::add(frame item, const frame_context& context) {
   const byte_range skipped = {end_, item.offset - end_};
   end_ = item.end();
+  framed_bytes_ += end_ - item.offset;
   if (context.stream == max_streams)
     throw error("it holds more than {} streams; split it", max_streams);
   if (context.begins) streams_.emplace_back().range.offset = item.offset;

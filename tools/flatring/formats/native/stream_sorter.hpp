@@ -24,7 +24,7 @@ struct stream_location {
   std::shared_ptr<std::vector<byte_buffer>> copies = std::make_shared<std::vector<byte_buffer>>();
   std::vector<frame_run> runs;
   bool closed = false;  // its last frame ended a flush
-  byte_range tail;  // the other bytes after its last frame, unless it is closed
+  byte_range tail;      // the other bytes after its last frame, unless it is closed
 };
 
 class stream_sorter {
@@ -34,6 +34,9 @@ class stream_sorter {
 
   // The streams so far. A caller may take their frames and copies, and all runs but the last.
   std::vector<stream_location>& streams() { return streams_; }
+
+  // How many of the bytes so far were whole frames.
+  uint64_t framed_bytes() const { return framed_bytes_; }
 
   // Every stream, by its first frame; none where no frame was valid.
   std::vector<stream_location> finish();
@@ -45,6 +48,7 @@ class stream_sorter {
   frame_decoder decoder_;
   std::vector<stream_location> streams_;
   std::optional<size_t> latest_;
+  uint64_t framed_bytes_ = 0;
   uint64_t end_ = 0;  // of the last frame
 };
 

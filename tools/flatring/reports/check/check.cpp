@@ -6,52 +6,11 @@
 
 #include "model/verdict.hpp"
 #include "reports/lifetime/lifetime.hpp"
-#include "reports/span_index.hpp"
 #include "support/error.hpp"
 #include "time/clock_map.hpp"
 
 namespace flatring::host {
 namespace {
-
-struct periods {
-  uint64_t count = 0;
-  uint64_t longest = 0;
-  uint64_t silence = 0;  // from the last start to the end of its trace
-};
-
-// From each start of a span or instant of that name to the next. None is measured across a gap.
-periods periods_of(const timeline& axis, const std::string& name) {
-  periods result;
-  name_index names;
-  for (size_t index = 0; index < axis.traces().size(); ++index) {
-    const trace& source = axis.traces()[index];
-    names.select(source);
-    std::vector<uint64_t> starts;
-    uint64_t end = 0;
-    const auto close_stretch = [&] {
-      std::ranges::sort(starts);
-      for (size_t next = 1; next < starts.size(); ++next, ++result.count) {
-        result.longest = std::max(result.longest, starts[next] - starts[next - 1]);
-      }
-      if (!starts.empty()) result.silence = std::max(result.silence, end - starts.back());
-      starts.clear();
-    };
-    auto hole = source.health.gaps.begin();
-    for (size_t position = 0; position < source.events.size(); ++position) {
-      for (; hole != source.health.gaps.end() && hole->position <= position; ++hole)
-        close_stretch();
-      const event& item = source.events[position];
-      if (item.context || !item.timed || item.crosses_gap || !traits_of(item.kind).is_drawn)
-        continue;
-      const interval time = axis.of(index, position);
-      if (time.place != placement::on_axis) continue;
-      end = std::max(end, time.end);
-      if (names[names.of(item)] == name) starts.push_back(time.start);
-    }
-    close_stretch();
-  }
-  return result;
-}
 
 double figure_of(const summary_row& row, budget_figure figure) {
   if (figure == budget_figure::mean) return row.mean;
@@ -62,9 +21,11 @@ double figure_of(const summary_row& row, budget_figure figure) {
 
 class budget_checker {
  public:
-  budget_checker(const timeline& axis, const summary& figures, bool clear_of_losses)
+  budget_checker(const timeline& axis, const summary& figures, const period_meter& rhythms,
+                 bool clear_of_losses)
       : axis_(axis),
         figures_(figures),
+        rhythms_(rhythms),
         verdict_(verdict_of(axis.traces())),
         lifetime_(lifetime_of(axis, lifetime_key::name)),
         clear_of_losses_(clear_of_losses) {}
@@ -100,7 +61,7 @@ class budget_checker {
   }
 
   void measure_period(checked_budget& row) const {
-    const periods found = periods_of(axis_, row.wanted.name);
+    const periods& found = rhythms_.of(row.wanted.name);
     if (found.count == 0) {
       row.reason = "it does not start twice";
       return;
@@ -126,6 +87,12 @@ class budget_checker {
       row.count = own->count;
       row.measured = in_unit_of(wanted, figure_of(*own, wanted.figure));
       if (foreign != figures_.foreign_rows.end()) row.reason = "some calls are on an unknown clock";
+      const bool estimated =
+          wanted.figure != budget_figure::max && wanted.figure != budget_figure::mean;
+      if (estimated && own->error_percent != 0 &&
+          *row.measured > static_cast<double>(wanted.limit) * (1 - own->error_percent / 100)) {
+        row.reason = "from a pipe, the percentile is not exact enough to tell; read a file";
+      }
     } else if (foreign != figures_.foreign_rows.end()) {
       if (wanted.unit != time_unit::ticks) {
         throw error("--limit {}: its clock has no known rate; give ticks, or --delegate-clock-hz",
@@ -205,6 +172,8 @@ class budget_checker {
     }
     if (of_memory) return "";
     for (const trace& source : axis_.traces()) {
+      // A trace that was read in batches has let go of its runs.
+      if (source.earlier_events != 0 && verdict_.durations_in_doubt()) return verdict_.headline();
       const std::vector<bool> doubted = doubted_runs(source);
       if (std::find(doubted.begin(), doubted.end(), true) != doubted.end())
         return verdict_.headline();
@@ -214,6 +183,7 @@ class budget_checker {
 
   const timeline& axis_;
   const summary& figures_;
+  const period_meter& rhythms_;
   verdict verdict_;
   lifetime_report lifetime_;
   bool clear_of_losses_;
@@ -226,9 +196,18 @@ bool check_report::passed() const {
       budgets, [](const checked_budget& row) { return row.result == budget_result::met; });
 }
 
+period_meter periods_to_watch(const std::vector<budget>& budgets) {
+  period_meter meter;
+  for (const budget& wanted : budgets) {
+    if (wanted.figure == budget_figure::period) meter.watch(wanted.name);
+  }
+  return meter;
+}
+
 check_report check_budgets(const timeline& axis, const summary& figures,
-                           const std::vector<budget>& budgets, bool clear_of_losses) {
-  const budget_checker checker(axis, figures, clear_of_losses);
+                           const period_meter& rhythms, const std::vector<budget>& budgets,
+                           bool clear_of_losses) {
+  const budget_checker checker(axis, figures, rhythms, clear_of_losses);
   check_report report;
   for (const budget& wanted : budgets) report.budgets.push_back(checker.check(wanted));
   return report;

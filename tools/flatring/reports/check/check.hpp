@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "reports/check/periods.hpp"
 #include "reports/summary/summary.hpp"
 #include "support/quantity.hpp"
 #include "support/text_page.hpp"
@@ -51,10 +52,13 @@ struct check_report {
   bool passed() const;
 };
 
-// `figures` is the summary of `axis`. `clear_of_losses` says that whatever the traces lost lies
-// outside the part that they still hold. Throws where a budget's unit does not fit the clocks.
+period_meter periods_to_watch(const std::vector<budget>& budgets);
+
+// `figures` and `rhythms` are those of `axis`. `clear_of_losses` says that whatever the traces lost
+// lies outside the part that they still hold. Throws where a budget's unit does not fit the clocks.
 check_report check_budgets(const timeline& axis, const summary& figures,
-                           const std::vector<budget>& budgets, bool clear_of_losses = false);
+                           const period_meter& rhythms, const std::vector<budget>& budgets,
+                           bool clear_of_losses = false);
 
 // For people and for scripts.
 std::string check_text(const check_report& report, text_page page);

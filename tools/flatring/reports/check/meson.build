@@ -1,1 +1,1 @@
-sources = files('budgets.cpp', 'check.cpp', 'output.cpp')
+sources = files('periods.cpp', 'budgets.cpp', 'check.cpp', 'output.cpp')

@@ -32,6 +32,7 @@ struct layer_row {
   uint64_t p90 = 0;
   uint64_t p99 = 0;
   uint64_t max = 0;
+  double error_percent = 0;                  // of the percentiles, as in a summary_row
   double percent = 0;                        // of all kernel time
   std::optional<double> ticks_per_mac = {};  // of the clock that recorded it
 

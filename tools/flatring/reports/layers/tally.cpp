@@ -5,7 +5,6 @@
 #include <functional>
 
 #include "model/origins.hpp"
-#include "reports/summary/span_rows.hpp"
 #include "runtimes/run_kinds.hpp"
 
 namespace flatring::host {
@@ -21,6 +20,7 @@ void layer_tally::select(const trace& source) {
 }
 
 void layer_tally::describe(calls& layer, const event& item, const call_site& site) const {
+  layer.durations = &store_->open();
   event placed = item;
   placed.chain = site.chain;
   placed.instruction = site.instruction;
@@ -48,15 +48,9 @@ std::vector<layer_row> layer_tally::finish(const name_index& names, uint64_t ker
       layer_row& row =
           rows.emplace_back(layer_row{models_.size() > 1 ? run_name : "", names[site.name],
                                       site.chain, site.instruction, std::move(layer.model)});
-      for (const uint64_t duration : layer.durations) add_saturating(row.total, duration);
-      summary_row spread;
-      set_distribution(spread, std::move(layer.durations));
-      row.count = spread.count;
-      row.min = spread.min;
-      row.p50 = spread.p50;
-      row.p90 = spread.p90;
-      row.p99 = spread.p99;
-      row.max = spread.max;
+      const distribution spread = layer.durations->figures();
+      spread.copy_to(row);
+      row.total = spread.total;
       row.percent = percent(row.total, kernel_time);
       const uint64_t macs = row.model.macs.value_or(0);
       if (macs == 0 || !layer.has_ticks) continue;

@@ -51,7 +51,8 @@ size_t batch_cutter::choose_end() const {
   for (size_t end = events.size(); end-- > least && least_harm != 0;) {
     const event& next = events[end];
     if (may_be_cut(next)) next_start = std::min(next_start, next.start);
-    if (may_be_cut(next) && next.in_interrupt()) next_interrupt = std::min(next_interrupt, next.start);
+    if (may_be_cut(next) && next.in_interrupt())
+      next_interrupt = std::min(next_interrupt, next.start);
     if (end > most) continue;
     const event& last = events[end - 1];
     // Events with given times belong with the span that they were logged in, which ends after them.
@@ -112,7 +113,8 @@ void batch_cutter::keep_only(const std::vector<event>& rest, const trace& restat
   for (const event& item : restated.events) copy_event(restated, item, source_);
   for (event item : rest) {
     item.run -= first_run;
-    const bool is_delegate = item.kind == event_kind::delegate || item.kind == event_kind::open_span;
+    const bool is_delegate =
+        item.kind == event_kind::delegate || item.kind == event_kind::open_span;
     if (is_delegate && keeps_delegates) {
       source_.events.push_back(item);
     } else {
@@ -155,16 +157,20 @@ void batch_cutter::hand_over(size_t end, bool is_last, const batch_consumer& con
   const std::vector<event> rest(events.begin() + static_cast<ptrdiff_t>(end), events.end());
   events.resize(end);
   const auto last_stamped = std::find_if(events.rbegin(), events.rend(), ends_as_recorded);
-  const uint64_t tick = last_stamped == events.rend() || last_stamped->context ? tick_ : last_stamped->end;
+  const uint64_t tick =
+      last_stamped == events.rend() || last_stamped->context ? tick_ : last_stamped->end;
 
-  const size_t first_run = is_last ? runs.size() : rest.empty() ? runs.size() - 1 : rest.front().run;
+  const size_t first_run = is_last        ? runs.size()
+                           : rest.empty() ? runs.size() - 1
+                                          : rest.front().run;
   next_.is_last = is_last;
   next_.last_run_goes_on =
       !is_last && (rest.empty() || first_run == 0 || (end != 0 && events.back().run == first_run));
   std::vector<run> later_runs(runs.begin() + static_cast<ptrdiff_t>(first_run), runs.end());
   runs.resize(first_run + (next_.last_run_goes_on ? 1 : 0));
-  const auto first_gap = std::find_if(gaps.begin() + static_cast<ptrdiff_t>(next_.earlier_gaps), gaps.end(),
-                                      [&](const gap& hole) { return !is_last && hole.position >= end; });
+  const auto first_gap =
+      std::find_if(gaps.begin() + static_cast<ptrdiff_t>(next_.earlier_gaps), gaps.end(),
+                   [&](const gap& hole) { return !is_last && hole.position >= end; });
   std::vector<gap> later_gaps(first_gap, gaps.end());
   gaps.erase(first_gap, gaps.end());
 

@@ -3,7 +3,8 @@
 // Takes batches off the front of a trace while a reader appends to it.
 //
 // A span is recorded when it ends, so the cutter stays well behind the reader and looks ahead for
-// the spans that are open at a cut. One that ends later still is known only from an earlier reading.
+// the spans that are open at a cut. One that ends later still is known only from an earlier
+// reading.
 #pragma once
 
 #include <cstdint>

@@ -1,1 +1,1 @@
-sources = files('batch_cutter.cpp', 'restate.cpp', 'choice.cpp', 'part.cpp')
+sources = files('batch_cutter.cpp', 'part_collector.cpp', 'restate.cpp', 'choice.cpp', 'part.cpp')

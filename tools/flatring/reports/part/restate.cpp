@@ -92,7 +92,8 @@ void restate_memory(const trace& source, bool last_run_goes_on, trace& into) {
     // A free of nothing says that the allocator is not one that starts anew with each run.
     if (history.allocators[allocator].unfreed) {
       add(event_kind::deallocation, 0);
-    } else if (!last_run_goes_on || source.events[state.last.position].run + 1 != source.runs.size()) {
+    } else if (!last_run_goes_on ||
+               source.events[state.last.position].run + 1 != source.runs.size()) {
       continue;
     }
     uint64_t without_address = state.last.in_use;

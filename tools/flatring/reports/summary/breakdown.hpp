@@ -19,30 +19,34 @@ namespace flatring::host {
 
 class breakdown_tally {
  public:
-  explicit breakdown_tally(const timeline& axis) : axis_(axis) {}
+  explicit breakdown_tally(duration_store& durations) : layers_(durations) {}
 
-  // Each trace is one shard. Its kernels and copies come between these two calls.
-  void begin_shard(size_t trace_index);
-  void end_shard();
+  // Each trace is one shard. The kernels and copies of each of its batches, which is
+  // axis.traces()[index], come between these two calls.
+  void select(const timeline& axis, size_t index, size_t trace_index);
+  void end_batch(bool is_last);
 
   // From the first kernel or copy of the current shard to its last.
-  interval shard_time() const { return {std::min(shard_.start, shard_.end), shard_.end}; }
+  interval shard_time() const {
+    return {std::min(shard_->time.start, shard_->time.end), shard_->time.end};
+  }
 
-  // `spent` is its duration, less what task switches show that it did not run.
-  void add_kernel(size_t position, const event& item, const call_site& site, const interval& time,
-                  uint64_t spent) {
+  // `spent` is its duration, less what task switches show that it did not run. `start` is as for
+  // layer_tally.
+  void add_kernel(size_t position, const event& item, uint64_t start, const call_site& site,
+                  const interval& time, uint64_t spent) {
     if (item.kind == event_kind::dispatch) {
       add_dispatch(position, item, time);
     } else {
-      shard_.include(time);
+      shard_->time.include(time);
     }
     grown_to(by_name_, site.name).add(spent);
-    layers_.add(item, site, time.duration(), spent);
+    layers_.add(item, start, site, time.duration(), spent);
   }
 
   void add_copy(const event& item, const interval& time);
 
-  void finish(const name_index& names, summary& report);
+  void finish(const name_index& names, summary& report) const;
 
  private:
   struct time_range {
@@ -71,18 +75,28 @@ class breakdown_tally {
   };
 
   struct agent_work {
-    std::vector<interval> dispatches;
+    std::vector<interval> dispatches;  // of this batch
+    uint64_t count = 0;
+    uint64_t busy = 0;
+    uint64_t busy_until = 0;
     time_range unaligned;  // on the agent's own clock
+
+    void fold_dispatches();
+  };
+
+  struct shard {
+    time_range time;
+    std::map<uint32_t, agent_work> agents;
+    std::map<std::pair<uint32_t, uint32_t>, copy_row> copies;
   };
 
   void add_dispatch(size_t position, const event& item, const interval& time);
   time_breakdown breakdown() const;
 
-  const timeline& axis_;
-  size_t trace_index_ = 0;
-  time_range shard_;
-  std::map<uint32_t, agent_work> shard_agents_;
-  std::map<std::pair<uint32_t, uint32_t>, copy_row> shard_copies_;
+  const timeline* axis_ = nullptr;
+  size_t index_ = 0;
+  std::map<size_t, shard> shards_;  // by trace
+  shard* shard_ = nullptr;
 
   time_range all_shards_;
   uint64_t longest_shard_ = 0;

@@ -129,6 +129,7 @@ class summary_document {
     out_.field("p90", row.p90);
     out_.field("p99", row.p99);
     out_.field("max", row.max);
+    if (row.error_percent != 0) out_.field("error_percent", row.error_percent);
     if (row.has_children) out_.field("unattributed", row.self);
     if (row.per_run.runs != 0) member("per_run", row.per_run);
   }
@@ -150,6 +151,7 @@ class summary_document {
     write_layer_fields(out_, row, [&](const std::string& text) {
       return limits_ != nullptr ? limits_->shown_name(text) : text;
     });
+    if (row.error_percent != 0) out_.field("error_percent", row.error_percent);
   }
 
   void write(const module_row& row) {

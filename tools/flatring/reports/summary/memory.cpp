@@ -75,6 +75,7 @@ void apply(const event& item, const allocation_detail& block, allocator_state& s
     state.blocks[*block.address] = block.size;
     state.lowest = std::min(state.lowest, *block.address);
     state.highest = std::max(state.highest, saturate(wide_int{*block.address} + block.size));
+    row.lowest_address = state.lowest;
     row.extent = state.highest - state.lowest;
   }
   add_saturating(state.in_use, block.size);
@@ -138,23 +139,51 @@ memory_history replay_memory(const trace& source) {
   return history;
 }
 
+namespace {
+
+// Adds all but what is unfreed and the extent, and calls finish(row, part) for those.
+void add_rows(std::vector<allocator_row>& rows, const std::vector<allocator_row>& parts,
+              auto finish) {
+  std::map<std::string, size_t> by_name;
+  for (size_t index = 0; index < rows.size() && !parts.empty(); ++index)
+    by_name[rows[index].name] = index;
+  for (const allocator_row& part : parts) {
+    const size_t index = by_name.try_emplace(part.name, rows.size()).first->second;
+    if (index == rows.size()) rows.push_back({part.name});
+    allocator_row& row = rows[index];
+    row.allocations += part.allocations;
+    row.frees += part.frees;
+    add_saturating(row.bytes, part.bytes);
+    if (part.peak > row.peak) row.peak_in = part.peak_in;
+    row.peak = std::max(row.peak, part.peak);
+    finish(row, part);
+  }
+}
+
+}  // namespace
+
+void add_memory(std::vector<allocator_row>& rows, const std::vector<allocator_row>& of_trace) {
+  add_rows(rows, of_trace, [](allocator_row& row, const allocator_row& part) {
+    row.extent = std::max(row.extent, part.extent);
+    if (part.unfreed) row.unfreed = saturate(wide_int{row.unfreed.value_or(0)} + *part.unfreed);
+  });
+}
+
+void continue_memory(std::vector<allocator_row>& rows, const std::vector<allocator_row>& of_batch) {
+  add_rows(rows, of_batch, [](allocator_row& row, const allocator_row& part) {
+    row.unfreed = part.unfreed;
+    if (!part.extent) return;
+    uint64_t end = part.lowest_address + *part.extent;
+    if (row.extent) end = std::max(end, row.lowest_address + *row.extent);
+    row.lowest_address =
+        std::min(part.lowest_address, row.extent ? row.lowest_address : UINT64_MAX);
+    row.extent = end - row.lowest_address;
+  });
+}
+
 std::vector<allocator_row> memory_use(std::span<const trace> traces) {
   std::vector<allocator_row> rows;
-  std::map<std::string, size_t> by_name;
-  for (const trace& source : traces) {
-    for (const allocator_row& part : replay_memory(source).allocators) {
-      const size_t index = by_name.try_emplace(part.name, rows.size()).first->second;
-      if (index == rows.size()) rows.push_back({part.name});
-      allocator_row& row = rows[index];
-      row.allocations += part.allocations;
-      row.frees += part.frees;
-      add_saturating(row.bytes, part.bytes);
-      if (part.peak > row.peak) row.peak_in = part.peak_in;
-      row.peak = std::max(row.peak, part.peak);
-      row.extent = std::max(row.extent, part.extent);
-      if (part.unfreed) row.unfreed = saturate(wide_int{row.unfreed.value_or(0)} + *part.unfreed);
-    }
-  }
+  for (const trace& source : traces) add_memory(rows, replay_memory(source).allocators);
   return rows;
 }
 

@@ -28,6 +28,10 @@ struct memory_history {
 
 memory_history replay_memory(const trace& source);
 
+// Add the rows of another trace, or of the next batch of the same one.
+void add_memory(std::vector<allocator_row>& rows, const std::vector<allocator_row>& of_trace);
+void continue_memory(std::vector<allocator_row>& rows, const std::vector<allocator_row>& of_batch);
+
 // By name, over all traces. The peak is the highest of any one trace.
 std::vector<allocator_row> memory_use(std::span<const trace> traces);
 

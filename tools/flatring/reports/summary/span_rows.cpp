@@ -2,57 +2,21 @@
 #include "reports/summary/span_rows.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cmath>
 #include <utility>
 
 namespace flatring::host {
-namespace {
 
-constexpr int bucket_bits = 8;
-
-}  // namespace
-
-void set_distribution(summary_row& row, std::vector<uint64_t> durations) {
-  wide_unsigned sum = 0;
-  row.min = UINT64_MAX;
-  for (const uint64_t duration : durations) {
-    sum += duration;
-    row.min = std::min(row.min, duration);
-    row.max = std::max(row.max, duration);
-  }
-  row.count = durations.size();
-  row.mean = static_cast<double>(sum) / static_cast<double>(row.count);
-
-  // A histogram tells which few durations to select among. Selecting among all of them mispredicts
-  // every other branch.
-  const int shift = std::max(0, static_cast<int>(std::bit_width(row.max - row.min)) - bucket_bits);
-  const auto bucket_of = [&, least = row.min](uint64_t duration) {
-    return (duration - least) >> shift;
-  };
-  std::array<size_t, size_t{1} << bucket_bits> counts{};
-  for (const uint64_t duration : durations) ++counts[bucket_of(duration)];
-  const auto percentile = [&](uint64_t percentage) {
-    size_t rank = (row.count * percentage + 99) / 100 - 1;
-    size_t bucket = 0;
-    for (; rank >= counts[bucket]; ++bucket) rank -= counts[bucket];
-    const auto end = std::partition(durations.begin(), durations.end(), [&](uint64_t duration) {
-      return bucket_of(duration) == bucket;
-    });
-    std::nth_element(durations.begin(), durations.begin() + static_cast<ptrdiff_t>(rank), end);
-    return durations[rank];
-  };
-  row.p50 = percentile(50);
-  row.p90 = percentile(90);
-  row.p99 = percentile(99);
+void span_rows::begin_run(tally& row, const measured_span& span) {
+  if (row.durations == nullptr) row.durations = &store_->open();
+  row.end_run();
+  row.run_is_first = row.run == 0 && span.nothing_missing_before;
+  row.run_is_complete = span.run_is_complete;
+  row.run = span.run;
 }
 
-void span_rows::tally::begin_run(const measured_span& span) {
-  end_run();
-  run_is_first = run == 0 && span.nothing_missing_before;
-  run_is_complete = span.run_is_complete;
-  run = span.run;
+void span_rows::leave_out_run(uint64_t run) {
+  for (tally& row : rows_) row.run_is_complete &= row.run != run;
 }
 
 void span_rows::tally::end_run() {
@@ -71,7 +35,7 @@ std::vector<summary_row> span_rows::finish(const name_index& names) && {
   std::vector<summary_row> result;
   for (uint32_t name = 0; name < rows_.size(); ++name) {
     tally& gathered = rows_[name];
-    if (gathered.durations.empty()) continue;
+    if (gathered.durations == nullptr) continue;
     gathered.end_run();
     summary_row& row = result.emplace_back();
     row.name = names[name];
@@ -85,7 +49,9 @@ std::vector<summary_row> span_rows::finish(const name_index& names) && {
       row.per_run.deviation =
           std::sqrt(gathered.squared_deviations / static_cast<double>(row.per_run.runs - 1));
     }
-    set_distribution(row, std::move(gathered.durations));
+    const distribution spread = gathered.durations->figures();
+    spread.copy_to(row);
+    row.mean = spread.mean;
   }
   // Stable, so that the rows of a dead clock stay in recorded order.
   std::ranges::stable_sort(result, [](const summary_row& first, const summary_row& second) {

@@ -10,6 +10,7 @@
 #include <string>
 #include <tuple>
 #include "reports/span_index.hpp"
+#include "reports/summary/durations.hpp"
 #include "reports/summary/summary.hpp"
 #include "support/arithmetic.hpp"
 #include "time/nesting.hpp"
@@ -26,15 +27,14 @@ struct measured_span {
   bool nothing_missing_before = false;
 };
 
-// Sets the count, the mean, the extremes and the percentiles. There must be a duration.
-void set_distribution(summary_row& row, std::vector<uint64_t> durations);
-
 class span_rows {
  public:
+  explicit span_rows(duration_store& durations) : store_(&durations) {}
+
   [[gnu::always_inline]] void add(const measured_span& span) {
     tally& row = grown_to(rows_, span.name);
-    if (row.run != span.run) row.begin_run(span);
-    row.durations.push_back(span.duration);
+    if (row.run != span.run) begin_run(row, span);
+    row.durations->add(span.duration);
     add_saturating(row.self, span.self);
     if (!span.recursive) add_saturating(row.run_total, span.duration);
   }
@@ -47,12 +47,15 @@ class span_rows {
 
   void mark_as_parent(uint32_t name) { grown_to(rows_, name).has_children = true; }
 
+  // For a run that began in an earlier batch, and turns out to be incomplete.
+  void leave_out_run(uint64_t run);
+
   // Largest self time first.
   std::vector<summary_row> finish(const name_index& names) &&;
 
  private:
   struct tally {
-    std::vector<uint64_t> durations;
+    duration_series* durations = nullptr;
     uint64_t self = 0;
     uint64_t run = 0;
     time_out out;
@@ -64,10 +67,12 @@ class span_rows {
     bool run_is_first = false;
     bool has_children = false;
 
-    void begin_run(const measured_span& span);
     void end_run();
   };
 
+  void begin_run(tally& row, const measured_span& span);
+
+  duration_store* store_;
   std::vector<tally> rows_;
 };
 

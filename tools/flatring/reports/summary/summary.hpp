@@ -42,6 +42,7 @@ struct summary_row {
   uint64_t p90 = 0;
   uint64_t p99 = 0;
   uint64_t max = 0;
+  double error_percent = 0;   // of the percentiles, where a capture could be read only once
   run_spread per_run;         // of `total`
   bool has_children = false;  // then `self` is the time that no child accounts for
 };
@@ -114,7 +115,8 @@ struct allocator_row {
   uint64_t peak = 0;
   std::optional<uint64_t> unfreed = {};  // not known without addresses or frees
   std::optional<uint64_t> extent = {};   // the highest end less the lowest address
-  std::string peak_in = {};              // the layer that allocated at the peak, if one did
+  uint64_t lowest_address = 0;
+  std::string peak_in = {};  // the layer that allocated at the peak, if one did
 };
 
 struct open_span_row {

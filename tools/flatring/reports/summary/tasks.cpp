@@ -23,106 +23,101 @@ std::map<uint16_t, uint64_t> longest_spans(const timeline& axis, size_t trace_in
   return longest;
 }
 
-// The wait that a less urgent task caused, with how often that task did so for that object.
-std::optional<inversion_row> worst_inversion(const trace& source, uint16_t task,
-                                             const std::vector<task_wait>& waits,
-                                             const std::vector<turn>& turns) {
-  const int32_t own = priority_of(source, task);
-  const task_wait* worst = nullptr;
-  for (const task_wait& wait : waits) {
-    if (!wait.blocked || wait.holder < 0 || wait.holder == task) continue;
-    if (worst != nullptr && wait.end - wait.start <= worst->end - worst->start) continue;
-    const int32_t other = priority_of(source, wait.holder);
-    if (other < own || (other == 0 && own == 0)) worst = &wait;
-  }
-  if (worst == nullptr) return std::nullopt;
-  const auto holder = static_cast<uint16_t>(worst->holder);
-  inversion_row row{task_name(source, task), task_name(source, holder),
-                    source.strings[worst->object]};
-  row.priorities_known = own != priority_of(source, holder);
-  row.run = worst->run < source.runs.size() ? source.runs[worst->run].number : 0;
-  row.longest = worst->end - worst->start;
-  row.count = std::ranges::count_if(waits, [&](const task_wait& wait) {
-    return wait.holder == worst->holder && wait.object == worst->object;
-  });
-  for_each_within(turns, {worst->start, worst->end},
-                  [&](const turn& ran, uint64_t from, uint64_t to) {
-                    if (ran.task == holder) row.holder_ran += to - from;
-                  });
-  return row;
-}
-
 }  // namespace
 
-void add_task_rows(summary& report, const timeline& axis, size_t trace_index, const schedule& plan,
-                   const std::vector<turn>& turns) {
-  const trace& source = axis.traces()[trace_index];
-  std::map<uint16_t, task_row> rows;
-  uint64_t known = 0;
-  for (const turn& ran : turns) {
-    rows[ran.task].running += ran.end - ran.start;
-    known += ran.end - ran.start;
+void task_tally::add_wait(task_figures& task, const trace& source, const task_wait& wait,
+                          const std::vector<turn>& turns) {
+  (wait.blocked ? task.row.blocked : task.row.preempted) += wait.end - wait.start;
+  if (!wait.blocked || wait.holder < 0 || wait.holder == task.row.task) return;
+  // The end of a batch cuts a wait in two.
+  std::optional<held_wait>& latest = task.latest;
+  if (!latest || latest->wait.end != wait.start || latest->wait.holder != wait.holder ||
+      latest->wait.object != wait.object || wait.start != turns.front().start) {
+    latest = {wait, wait.run < source.runs.size() ? source.runs[wait.run].number : 0};
+    ++task.waits[{wait.holder, wait.object}];
   }
-  const std::map<uint16_t, uint64_t> longest = longest_spans(axis, trace_index);
-  for (const auto& [task, history] : plan.tasks()) {
-    task_row& row = rows[task];
-    for (const task_wait& wait : history.waits) {
-      (wait.blocked ? row.blocked : row.preempted) += wait.end - wait.start;
-    }
-    const auto span = longest.find(task);
-    const std::optional<inversion_row> found = worst_inversion(source, task, history.waits, turns);
-    if (found &&
-        found->longest > (span != longest.end() ? span->second : known / 5) / notable_parts) {
-      report.inversions.push_back(*found);
-    }
-  }
-  for (const task_state_detail& state : source.task_states) {
-    const auto row = rows.find(state.subject);
-    if (state.change != task_change::stack || state.stack_headroom < 0 || row == rows.end())
-      continue;
-    std::optional<int32_t>& least = row->second.stack_headroom;
-    least = std::min(least.value_or(INT32_MAX), state.stack_headroom);
-  }
+  latest->wait.end = wait.end;
+  for_each_within(turns, {wait.start, wait.end}, [&](const turn& ran, uint64_t from, uint64_t to) {
+    if (ran.task == wait.holder) latest->holder_ran += to - from;
+  });
 
-  const size_t first = report.tasks.size();
-  for (auto& [task, row] : rows) {
-    row.task = task;
-    row.name = task_name(source, task);
-    row.trace_index = trace_index;
-    row.percent = percent(row.running, known);
-    if (const task_facts* facts = facts_of(source, task)) {
-      row.idle = facts->idle;
-      row.priority = facts->priority;
-    }
-    report.tasks.push_back(std::move(row));
-  }
-  std::ranges::stable_sort(std::span(report.tasks).subspan(first), std::greater{},
-                           &task_row::running);
+  const uint64_t length = wait.end - latest->wait.start;
+  if (length <= task.inversion.longest) return;
+  const int32_t own = priority_of(source, task.row.task);
+  const int32_t other = priority_of(source, wait.holder);
+  if (other >= own && (other != 0 || own != 0)) return;
+  task.worst = latest;
+  task.inversion = {task.row.name,
+                    task_name(source, static_cast<uint16_t>(wait.holder)),
+                    source.strings[wait.object],
+                    own != other,
+                    latest->run,
+                    length,
+                    latest->holder_ran};
 }
 
-void add_interrupt_rows(summary& report, const timeline& axis, size_t trace_index,
-                        const nesting& tree) {
-  struct rhythm {
-    interrupt_row row;
-    uint64_t last_start = 0;
-    size_t gaps_before = SIZE_MAX;  // the last one
-    uint64_t sum = 0;
-  };
-  const trace& source = axis.traces()[trace_index];
+void task_tally::add_turns(const timeline& axis, size_t index, const schedule& plan,
+                           const interval& kernel_time) {
+  const trace& source = axis.traces()[index];
+  const std::vector<turn> turns = who_ran(axis, index, plan);
+  for (const auto& [number, history] : plan.tasks()) tasks_.try_emplace(number);
+  for (const turn& ran : turns) {
+    tasks_[ran.task].row.running += ran.end - ran.start;
+    known_ += ran.end - ran.start;
+  }
+  const bool more_kernels = std::exchange(last_kernel_end_, kernel_time.end) != kernel_time.end;
+  for (auto& [number, task] : tasks_) {
+    task.row.task = number;
+    task.row.name = task_name(source, number);
+    if (const task_facts* facts = facts_of(source, number)) {
+      task.row.idle = facts->idle;
+      task.row.priority = facts->priority;
+    }
+    if (more_kernels) task.among_kernels += std::exchange(task.after_kernels, 0);
+  }
+  for_each_within(turns, kernel_time, [&](const turn& ran, uint64_t from, uint64_t to) {
+    tasks_[ran.task].among_kernels += to - from;
+  });
+  for_each_within(turns, {kernel_time.end != 0 ? kernel_time.end : UINT64_MAX, UINT64_MAX},
+                  [&](const turn& ran, uint64_t from, uint64_t to) {
+                    tasks_[ran.task].after_kernels += to - from;
+                  });
+
+  for (const auto& [number, history] : plan.tasks()) {
+    for (const task_wait& wait : history.waits) add_wait(tasks_[number], source, wait, turns);
+  }
+  for (const auto& [number, longest] : longest_spans(axis, index)) {
+    const auto task = tasks_.find(number);
+    if (task != tasks_.end())
+      task->second.longest_span = std::max(task->second.longest_span, longest);
+  }
+  for (const task_state_detail& state : source.task_states) {
+    const auto task = tasks_.find(state.subject);
+    if (state.change != task_change::stack || state.stack_headroom < 0 || task == tasks_.end())
+      continue;
+    std::optional<int32_t>& least = task->second.row.stack_headroom;
+    least = std::min(least.value_or(INT32_MAX), state.stack_headroom);
+  }
+}
+
+void task_tally::add_interrupts(const timeline& axis, size_t index, const nesting& tree,
+                                const batch& facts) {
+  const trace& source = axis.traces()[index];
   const std::vector<gap>& gaps = source.health.gaps;
-  std::map<std::pair<uint16_t, string_id>, rhythm> handlers;
-  size_t gaps_before = 0;
+  size_t gaps_before = facts.earlier_gaps;
   for (size_t position = 0; position < source.events.size(); ++position) {
     const event& item = source.events[position];
     if (!item.in_interrupt() || !is_measured(item) || !timed_here(item) ||
         tree.parent[position] != no_parent) {
       continue;
     }
+    const span_fragment* fragment = facts.fragment_at(position);
+    if (fragment != nullptr && !fragment->is_first) continue;
     while (gaps_before < gaps.size() && gaps[gaps_before].position <= position) ++gaps_before;
-    rhythm& own = handlers[{item.task, item.name}];
+    rhythm& own = handlers_[{item.task, item.name}];
     interrupt_row& row = own.row;
     if (row.count++ == 0) row.name = label(source, item);
-    const uint64_t start = axis.of(trace_index, position).start;
+    const uint64_t start = axis.of(index, position).start;
     if (std::exchange(own.gaps_before, gaps_before) == gaps_before && start >= own.last_start) {
       const uint64_t period = start - own.last_start;
       row.period_min = row.periods++ == 0 ? period : std::min(row.period_min, period);
@@ -131,14 +126,36 @@ void add_interrupt_rows(summary& report, const timeline& axis, size_t trace_inde
     }
     own.last_start = start;
   }
-  for (auto& [key, own] : handlers) {
-    interrupt_row& row = own.row;
+}
+
+void task_tally::add_inversion(summary& report, const task_figures& task) const {
+  const uint64_t scale = task.longest_span != 0 ? task.longest_span : known_ / 5;
+  if (!task.worst || task.inversion.longest <= scale / notable_parts) return;
+  report.inversions.push_back(task.inversion);
+  report.inversions.back().count =
+      task.waits.at({task.worst->wait.holder, task.worst->wait.object});
+}
+
+void task_tally::add_to(summary& report) const {
+  const size_t first = report.tasks.size();
+  for (const auto& [number, task] : tasks_) {
+    task_row& row = report.tasks.emplace_back(task.row);
+    row.trace_index = trace_index_;
+    row.percent = percent(row.running, known_);
+    add_inversion(report, task);
+    if (kernel_tasks_.contains(number)) continue;
+    add_saturating(row.idle ? report.breakdown.idle_time : report.breakdown.other_time,
+                   task.among_kernels);
+  }
+  std::ranges::stable_sort(std::span(report.tasks).subspan(first), std::greater{},
+                           &task_row::running);
+  for (const auto& [key, own] : handlers_) {
+    interrupt_row& row = report.interrupts.emplace_back(own.row);
     row.task = key.first;
-    row.trace_index = trace_index;
+    row.trace_index = trace_index_;
     if (row.periods != 0) {
       row.period_mean = static_cast<double>(own.sum) / static_cast<double>(row.periods);
     }
-    report.interrupts.push_back(std::move(row));
   }
 }
 

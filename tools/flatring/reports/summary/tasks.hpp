@@ -3,21 +3,72 @@
 // Gathers what the scheduler did: each task's load and waits, and the rhythm of each interrupt.
 #pragma once
 
+#include <map>
+#include <optional>
+#include <set>
+#include <utility>
 #include <vector>
 
+#include "reports/batch.hpp"
 #include "reports/summary/summary.hpp"
 #include "support/text_page.hpp"
 #include "time/nesting.hpp"
 
 namespace flatring::host {
 
-// Adds the trace's rows to report.tasks and report.inversions. `turns` is who_ran().
-void add_task_rows(summary& report, const timeline& axis, size_t trace_index, const schedule& plan,
-                   const std::vector<turn>& turns);
+// For one trace, which may come in batches.
+class task_tally {
+ public:
+  explicit task_tally(size_t trace_index) : trace_index_(trace_index) {}
 
-// Adds its rows to report.interrupts.
-void add_interrupt_rows(summary& report, const timeline& axis, size_t trace_index,
-                        const nesting& tree);
+  // For a batch with task switches. `kernel_time` reaches from the trace's first kernel or copy to
+  // its last so far.
+  void add_turns(const timeline& axis, size_t index, const schedule& plan,
+                 const interval& kernel_time);
+  void add_interrupts(const timeline& axis, size_t index, const nesting& tree, const batch& facts);
+  void note_kernel_in(uint16_t task) {
+    if (std::exchange(last_kernel_task_, task) != task) kernel_tasks_.insert(task);
+  }
+
+  // Adds to the report's tasks, interrupts and inversions, and to its idle and other time.
+  void add_to(summary& report) const;
+
+ private:
+  // A wait for an object that another task held.
+  struct held_wait {
+    task_wait wait;
+    uint64_t run = 0;
+    uint64_t holder_ran = 0;
+  };
+  struct task_figures {
+    task_row row;
+    uint64_t longest_span = 0;
+    uint64_t among_kernels = 0;  // what it ran between the first kernel and the last
+    uint64_t after_kernels = 0;
+    std::optional<held_wait> latest;
+    std::optional<held_wait> worst;  // of those that a less urgent task caused
+    inversion_row inversion;         // that one
+    std::map<std::pair<int32_t, string_id>, uint64_t> waits;  // counted by holder and object
+  };
+  struct rhythm {
+    interrupt_row row;
+    uint64_t last_start = 0;
+    size_t gaps_before = SIZE_MAX;  // the last one
+    uint64_t sum = 0;
+  };
+
+  static void add_wait(task_figures& task, const trace& source, const task_wait& wait,
+                       const std::vector<turn>& turns);
+  void add_inversion(summary& report, const task_figures& task) const;
+
+  size_t trace_index_;
+  std::map<uint16_t, task_figures> tasks_;
+  std::map<std::pair<uint16_t, string_id>, rhythm> handlers_;
+  std::set<uint16_t> kernel_tasks_;
+  int32_t last_kernel_task_ = -1;
+  uint64_t known_ = 0;  // the time for which the trace knows who ran
+  uint64_t last_kernel_end_ = 0;
+};
 
 // The sections of the summary's text that show these.
 void add_task_sections(text_page& page, const timeline& axis, const summary& report);

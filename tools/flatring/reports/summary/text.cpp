@@ -19,7 +19,8 @@ namespace {
 constexpr size_t max_listed_sources = 8;
 
 std::string describe_source(const trace& source) {
-  std::string text = fmt::format("{}: {}, ", source.source, counted(source.events.size(), "event"));
+  std::string text = fmt::format("{}: {}, ", source.source,
+                                 counted(source.earlier_events + source.events.size(), "event"));
   const clock_description& clock = source.clock;
   text += clock.hz == 0 ? "no clock rate (--clock-hz gives one)"
                         : fmt::format("clock {} Hz", grouped(clock.hz));

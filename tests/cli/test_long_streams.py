@@ -1,0 +1,134 @@
+# SPDX-License-Identifier: MIT
+"""A stream that is read in batches gives what it gives when it is read whole."""
+
+import json
+import random
+import subprocess
+
+import pytest
+import stream_frames
+from span_script import by_name, script_fixture  # noqa: F401
+
+
+def firmware(core, seed, runs=40, outer=None):
+    """Inferences under a scheduler, with interrupts, memory, sleeps and spans of another task."""
+    chance = random.Random(seed)
+    for task, name in ((1, "infer"), (2, "logger"), (3, "idle")):
+        core.do("created", task, 4 - task, name=name)
+    core.do("idle", 3).do("allocator", name="heap").do("allocator", name="arena").do("task", 1)
+    whole = core.begin(outer) if outer else None
+    blocks, logging = [], None
+    for run in range(runs):
+        if seed % 3 != 0 or run == 0:
+            core.run("model")
+        with core.inside("inference"):
+            for layer in range(chance.randint(3, 7)):
+                with core.inside(f"layer{layer % 3}", layer):
+                    core.wait(chance.randint(2000, 90000))
+                    step = chance.random()
+                    if step < 0.3:
+                        core.do("enter", 5, name="timer").wait(chance.randint(9, 99)).do("leave", 5)
+                    elif step < 0.5:
+                        if step < 0.4:
+                            core.do("blocked", 1, 2, name="mutex")
+                        core.do("task", 2).wait(chance.randint(100, 9000))
+                        if logging is None:
+                            logging = core.begin("log")
+                        else:
+                            core.end(logging)
+                            logging = None
+                        core.wait(50).do("ready", 1).wait(20).do("task", 1)
+                    elif step < 0.7:
+                        blocks.append(core.now)
+                        core.do("allocate_at", layer + 30, core.now, core.now, name="heap")
+                    elif step < 0.85 and blocks:
+                        core.do("free", blocks.pop(0), core.now, name="heap")
+                    core.do("allocate", chance.randint(1, 99), name="arena").wait(10)
+        core.do("blocked", 1, -1).do("task", 3).wait(chance.randint(10, 50000))
+        core.do("sleep", 12345).wait(5).do("ready", 1).do("task", 1).do("drain")
+    if outer:
+        core.wait(3).end(whole)
+    return core.do("flush").save()
+
+
+def rounded(value):
+    if isinstance(value, dict):
+        return {key: rounded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(rounded, value))
+    return float(f"{value:.9g}") if isinstance(value, float) else value
+
+
+def assert_same(flatring, *arguments, batch=60):
+    whole = flatring.json(*arguments)
+    assert rounded(flatring.json(*arguments, "--batch", batch)) == rounded(whole)
+    return whole
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_batches_give_the_figures_of_the_whole(flatring, script, seed):
+    path = firmware(script(hz=48_000_000), seed, outer="main loop" if seed % 2 else None)
+    report = assert_same(flatring, "summary", path, batch=30 + 25 * seed)
+    assert report["events"] > 700
+    assert report["tasks"] and report["interrupts"] and report["memory"]
+
+
+@pytest.mark.parametrize("seed", [7, 8])
+def test_batches_give_the_verdict_of_the_whole(flatring, script, save, seed):
+    chance = random.Random(seed)
+    frames = stream_frames.split(firmware(script(hz=10**6), seed, runs=300).read_bytes())
+    kept = [bytes(frame) + b"ok\r\n" for frame in frames if chance.random() < 0.97]
+    path = save(b"".join(kept)[:-9])
+    assert path.stat().st_size > 2 * 65536, "more than the pages that wait for their names"
+    report = assert_same(flatring, "summary", path, batch=200)
+    assert report["health"]["lost"] > 50
+    flatring("summary", path, "--batch", 200, "--strict", code=1)
+
+
+def test_boots_in_one_stream_stay_apart_and_can_be_picked(flatring, script, save):
+    boots = [firmware(script(hz=10**6), seed, runs=9).read_bytes() for seed in (1, 2, 4)]
+    path = save(b"booting\r\n".join(boots))
+    assert len(assert_same(flatring, "summary", path)["traces"]) == 3
+    assert len(assert_same(flatring, "summary", path, "--pick", "1,3")["traces"]) == 2
+
+
+def test_a_dump_among_the_frames_is_still_joined(flatring, script):
+    core = script(hz=10**6)
+    for way_out in ("drain", "dump", "flush"):
+        for _ in range(70):
+            core.span("conv", 9)
+        core.do(way_out)
+    assert assert_same(flatring, "summary", core.save())["events"] == 210
+
+
+def test_check_measures_periods_across_batches(flatring, script):
+    path = firmware(script(hz=10**6), 4)
+    limits = ["inference.period=9s", "log.period=90s", "layer1.p99=9s", "heap.peak=9KiB"]
+    arguments = [part for limit in limits for part in ("--limit", limit)]
+    assert assert_same(flatring, "check", path, *arguments)["passed"]
+
+
+@pytest.mark.parametrize(
+    "part", ["--run 0", "--run 17-21", "--run 39", "--from 4s --to 6s", "--run model --task 2"]
+)
+def test_a_part_of_a_long_stream_is_that_of_the_whole(flatring, script, part):
+    arguments = [firmware(script(hz=10**6), 5), *part.split()]
+    whole = flatring.events(*arguments, "--runs")
+    assert flatring.events(*arguments, "--runs", "--batch", 90) == whole != []
+    assert_same(flatring, "summary", *arguments, batch=90)
+
+
+def test_a_pipe_states_what_one_reading_cannot_tell(flatring, script):
+    path = firmware(script(hz=48_000_000), 1, runs=150, outer="main loop")
+    command = [flatring.path, "summary", "-", "--json", "--batch", "50"]
+    piped = json.loads(subprocess.check_output(command, input=path.read_bytes()))
+    assert "percentiles may be off by" in str(piped["health"])
+    assert "self time of" in str(piped["health"])
+    rows = by_name(piped["rows"])
+    assert rows["inference"]["error_percent"] > 0
+    for exact in flatring.json("summary", path)["rows"]:
+        row = rows[exact["name"]]
+        for key in ("count", "min", "max"):
+            assert row[key] == exact[key]
+        for key in ("p50", "p90", "p99"):
+            assert abs(row[key] - exact[key]) <= exact[key] * row.get("error_percent", 0) / 100
