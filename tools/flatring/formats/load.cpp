@@ -64,7 +64,7 @@ class loader {
     if (tensors_) check_tensors_have_one_dump();
     for (trace& target : traces_) {
       const uint64_t stated_hz = target.clock.hz;
-      if (options_.clock_hz) set_clock(target, *options_.clock_hz);
+      if (options_.clock_hz) replace_clock_rate(target, *options_.clock_hz);
       if (options_.delegate_clock_hz) target.clock.delegate_hz = *options_.delegate_clock_hz;
       if (firmware_) name_faults(target, *firmware_);
       settle_lifetime(target, stated_hz);
@@ -113,19 +113,6 @@ class loader {
     if (equals != option.npos) models_.back().run_name = option.substr(0, equals);
   }
 
-  static void set_clock(trace& target, uint64_t hz) {
-    if (target.clock.hz != 0 && target.format == trace_format::rocpd) {
-      target.health.warnings.emplace_back(
-          "--clock-hz is not used: the database holds nanoseconds.");
-      return;
-    }
-    if (target.clock.hz != 0 && target.clock.hz != hz) {
-      target.health.warnings.push_back(fmt::format(
-          "--clock-hz {} replaces the {} Hz that the trace states.", hz, target.clock.hz));
-    }
-    target.clock.hz = hz;
-  }
-
   const load_options& options_;
   observer& watcher_;
   std::optional<input_file> tensors_;
@@ -158,6 +145,9 @@ side_files::side_files(const load_options& options, observer& watcher)
     : files_(new opened{loader(options, watcher)}) {}
 side_files::~side_files() = default;
 const literal_source* side_files::firmware() const { return files_->files.firmware(); }
+void side_files::name_faults_of(trace& target) const {
+  if (const literal_source* const elf = firmware()) name_faults(target, *elf);
+}
 void side_files::label(std::span<trace> traces) const { files_->files.label(traces); }
 
 void warn_about_health(const std::vector<trace>& traces, observer& watcher) {

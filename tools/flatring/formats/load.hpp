@@ -45,6 +45,7 @@ class side_files {
   ~side_files();
 
   const literal_source* firmware() const;
+  void name_faults_of(trace& target) const;
   void label(std::span<trace> traces) const;
 
  private:

@@ -115,6 +115,7 @@ std::optional<std::vector<trace>> long_stream::read(const std::string& label, bo
       renumbered.trace_index = static_cast<size_t>(found - picked.begin());
     }
     if (facts.is_first) others.label({&source, 1});
+    others.name_faults_of(source);
     consumer(source, renumbered);
   });
   feed_all(follower, label);

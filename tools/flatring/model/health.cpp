@@ -254,4 +254,17 @@ std::string why_no_spans(const trace& source) {
       seen);
 }
 
+void replace_clock_rate(trace& target, uint64_t hz) {
+  if (target.clock.hz != 0 && target.format == trace_format::rocpd) {
+    target.health.warnings.emplace_back(
+        "--clock-hz is not used: the database holds nanoseconds.");
+    return;
+  }
+  if (target.clock.hz != 0 && target.clock.hz != hz) {
+    target.health.warnings.push_back(fmt::format(
+        "--clock-hz {} replaces the {} Hz that the trace states.", hz, target.clock.hz));
+  }
+  target.clock.hz = hz;
+}
+
 }  // namespace flatring::host

@@ -30,4 +30,7 @@ std::vector<std::string> health_sentences(const trace& source);
 // What to say of a trace that holds no span.
 std::string why_no_spans(const trace& source);
 
+// For --clock-hz. It warns where the trace states another rate.
+void replace_clock_rate(trace& target, uint64_t hz);
+
 }  // namespace flatring::host

@@ -2,11 +2,13 @@
 #include "formats/native/stream_follower.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "formats/native/losses.hpp"
 #include "formats/native/records.hpp"
 #include "formats/native/stream_contents.hpp"
+#include "model/health.hpp"
 #include "model/verdict.hpp"
 #include "support/units.hpp"
 #include "time/examination.hpp"
@@ -79,10 +81,14 @@ class stream_follower::followed_stream {
     reader_->add_tables(contents_.tables);
     reader_->set_header(contents_.header());
     reader_->end_piece(contents_.header());
+    const name_source name_of = std::bind_front(&record_reader::name, &*reader_);
+    contents_.statistics.for_each_name(name_of);
     reader_->finish(contents_.end_event());
+    contents_.statistics.finish(result_, reader_->next_event(), contents_.header().layout,
+                                contents_.names, name_of);
     examine();
+    settle_lifetime(result_, stated_hz_);
     cutter_.hand_over(result_.events.size(), true, consumer_);
-    if (first_hz_) result_.clock.hz = *first_hz_;
 
     trace_health& health = result_.health;
     tracer_piece piece = std::move(contents_).to_piece(stream);
@@ -99,6 +105,8 @@ class stream_follower::followed_stream {
       health.warnings.push_back(fmt::format("The data of {} was overwritten or damaged.",
                                             counted(lost_tensors_, "tensor")));
     }
+    result_.clock.hz = stated_hz_;
+    if (options_.clock_hz) replace_clock_rate(result_, *options_.clock_hz);
     examination_->finish(result_);
     return std::move(result_);
   }
@@ -144,9 +152,11 @@ class stream_follower::followed_stream {
   // For the events that are new since the last batch. The reader has just set the clock.
   void examine() {
     clock_description& clock = result_.clock;
-    if (options_.clock_hz && !reader_->has_folded_clock()) clock.hz = *options_.clock_hz;
+    if (!reader_->has_folded_clock()) {
+      stated_hz_ = clock.hz;
+      clock.hz = options_.clock_hz.value_or(stated_hz_);
+    }
     if (options_.delegate_clock_hz) clock.delegate_hz = *options_.delegate_clock_hz;
-    if (!reader_->has_folded_clock()) first_hz_ = clock.hz;
     has_core_syncs |= !clock.core_syncs.empty();
     if (!examination_) examination_.emplace(result_.events.size());
     examination_->add(result_, std::span(result_.events).subspan(examined_));
@@ -163,7 +173,7 @@ class stream_follower::followed_stream {
   std::optional<record_reader> reader_;
   std::optional<examination> examination_;
   batch_cutter cutter_;
-  std::optional<uint64_t> first_hz_;
+  uint64_t stated_hz_ = 0;  // the first rate
   size_t examined_ = 0;
   uint64_t next_frame_ = 0;
   uint64_t last_heard_ = 0;  // these two are offsets in the input
