@@ -21,6 +21,8 @@ def firmware(core, seed, runs=40, outer=None):
     for run in range(runs):
         if seed % 3 != 0 or run == 0:
             core.run("model")
+        if seed % 4 == 3 and run % 5 == 4:
+            core.do("rate", chance.choice([8, 24, 48]) * 10**6)
         with core.inside("inference"):
             for layer in range(chance.randint(3, 7)):
                 with core.inside(f"layer{layer % 3}", layer):
@@ -51,38 +53,82 @@ def firmware(core, seed, runs=40, outer=None):
     return core.do("flush").save()
 
 
-def rounded(value):
-    if isinstance(value, dict):
-        return {key: rounded(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(rounded, value))
-    return float(f"{value:.9g}") if isinstance(value, float) else value
+def leaves(value, path=""):
+    """Each figure of a report by its path. Sums of fractions depend on their order."""
+    if not isinstance(value, dict | list):
+        return {path: float(f"{value:.9g}") if isinstance(value, float) else value}
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    return {at: it for key, item in items for at, it in leaves(item, f"{path}/{key}").items()}
 
 
 def assert_same(flatring, *arguments, batch=60):
     whole = flatring.json(*arguments)
-    assert rounded(flatring.json(*arguments, "--batch", batch)) == rounded(whole)
+    assert leaves(flatring.json(*arguments, "--batch", batch)) == leaves(whole)
     return whole
 
 
+@pytest.mark.parametrize("mode", ["drop", "packed"])
 @pytest.mark.parametrize("seed", range(6))
-def test_batches_give_the_figures_of_the_whole(flatring, script, seed):
-    path = firmware(script(hz=48_000_000), seed, outer="main loop" if seed % 2 else None)
+def test_batches_give_the_figures_of_the_whole(flatring, script, seed, mode):
+    core = script(hz=48_000_000, mode=mode)
+    path = firmware(core, seed, outer="main loop" if seed % 2 else None)
     report = assert_same(flatring, "summary", path, batch=30 + 25 * seed)
     assert report["events"] > 700
     assert report["tasks"] and report["interrupts"] and report["memory"]
 
 
-@pytest.mark.parametrize("seed", [7, 8])
-def test_batches_give_the_verdict_of_the_whole(flatring, script, save, seed):
+@pytest.mark.parametrize(("seed", "mode"), [(7, "drop"), (8, "drop"), (10, "packed")])
+def test_batches_give_the_verdict_of_the_whole(flatring, script, save, seed, mode):
     chance = random.Random(seed)
-    frames = stream_frames.split(firmware(script(hz=10**6), seed, runs=300).read_bytes())
+    core = script(hz=10**6, mode=mode)
+    frames = stream_frames.split(
+        firmware(core, seed, runs=800 if mode == "packed" else 300).read_bytes()
+    )
     kept = [bytes(frame) + b"ok\r\n" for frame in frames if chance.random() < 0.97]
     path = save(b"".join(kept)[:-9])
     assert path.stat().st_size > 2 * 65536, "more than the pages that wait for their names"
     report = assert_same(flatring, "summary", path, batch=200)
     assert report["health"]["lost"] > 50
     flatring("summary", path, "--batch", 200, "--strict", code=1)
+
+
+def test_a_ring_that_overflows_gets_the_same_advice(flatring, script):
+    core = script(hz=10**6, ring=1024)
+    for run in range(60):
+        core.run()
+        for layer in range(90 if run % 3 == 0 else 20):
+            core.span("conv", 50 + layer, layer)
+        core.do("drain")
+    assert assert_same(flatring, "summary", core.do("flush").save())["health"]["lost"] > 100
+
+
+@pytest.mark.parametrize("doubt", ["clock_stopped", "clock_stepped", "misuse"])
+def test_batches_raise_the_doubts_of_the_whole(flatring, script, doubt):
+    core = script(hz=10**6, start=10**6)
+    for run in range(60):
+        core.run()
+        for layer in range(8):
+            core.span("conv", 0 if doubt == "clock_stopped" and run >= 30 else 100 + layer, layer)
+        if run == 30 and doubt == "clock_stepped":
+            core.span("conv", -5000)
+        if run == 30 and doubt == "misuse":
+            core.do("region", core.now, core.now - 9, name="reversed")
+        core.do("drain")
+    path = core.do("flush").save()
+    assert doubt in str(assert_same(flatring, "summary", path)["health"]["doubts"])
+    limit = ["check", path, "--limit", "conv.max=1s"]
+    assert flatring(*limit, "--batch", 60, code=1).stdout == flatring(*limit, code=1).stdout
+
+
+def test_another_clock_rate_a_fault_and_an_open_span_come_through(flatring, script):
+    core = script(hz=10**6)
+    core.begin("stuck")
+    for _ in range(300):
+        core.span("conv", 9).do("drain")
+    path = core.do("fault", 0x1234, 0x5678, 3).do("flush").save()
+    report = assert_same(flatring, "summary", path, "--clock-hz", 500)
+    assert report["faults"] and report["open_spans"]
+    assert "replaces the 1000000 Hz" in str(report["health"])
 
 
 def test_boots_in_one_stream_stay_apart_and_can_be_picked(flatring, script, save):

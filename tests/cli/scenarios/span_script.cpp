@@ -4,7 +4,7 @@
 // the RAM image, or else the pieces that the script sends. It prints where each of those ends.
 // span_script.py writes the scripts.
 //
-// Usage: span_script FILE drop|overwrite|bare|digest|statistics EVENT_BYTES CLOCK_HZ
+// Usage: span_script FILE drop|overwrite|bare|digest|statistics|packed EVENT_BYTES CLOCK_HZ
 #include <cinttypes>
 #include <cstdio>
 #include <flatring/flatring.hpp>
@@ -40,6 +40,10 @@ struct folding_config : config<flatring::when_full::overwrite_oldest, 0> {
   static constexpr size_t max_names = 8;
   static constexpr size_t max_statistics = 12;
   static constexpr size_t worst_run_bytes = 640;
+};
+
+struct packed_config : config<flatring::when_full::drop_newest, 256> {
+  static constexpr size_t stream_sites = 16;
 };
 
 // A line is an action, a name in hex after an "x", and six numbers.
@@ -246,6 +250,7 @@ int main(int count, char** arguments) {
   if (mode == "drop") return play<config<when_full::drop_newest, 256>>(arguments);
   if (mode == "overwrite") return play<config<when_full::overwrite_oldest, 96>>(arguments);
   if (mode == "statistics") return play<folding_config>(arguments);
+  if (mode == "packed") return play<packed_config>(arguments);
   if (mode == "digest") return play<config<when_full::drop_newest, 0, true>>(arguments);
   return play<config<when_full::drop_newest, 0>>(arguments);
 }

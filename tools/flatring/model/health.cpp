@@ -256,8 +256,7 @@ std::string why_no_spans(const trace& source) {
 
 void replace_clock_rate(trace& target, uint64_t hz) {
   if (target.clock.hz != 0 && target.format == trace_format::rocpd) {
-    target.health.warnings.emplace_back(
-        "--clock-hz is not used: the database holds nanoseconds.");
+    target.health.warnings.emplace_back("--clock-hz is not used: the database holds nanoseconds.");
     return;
   }
   if (target.clock.hz != 0 && target.clock.hz != hz) {

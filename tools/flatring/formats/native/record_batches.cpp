@@ -23,7 +23,13 @@ void record_reader::set_header(const detail::image_header& header) {
 void record_reader::settle() {
   decoder_.tasks().settle();
   mark_spans_across_gaps(target_);
+  // The ledger runs ahead of the pages. The changes in between are not lost, but still to come.
+  decltype(clock_changes_) ahead;
+  while (!clock_changes_.empty() && clock_changes_.rbegin()->second.time > context_.time) {
+    ahead.insert(clock_changes_.extract(std::prev(clock_changes_.end())));
+  }
   finish_clock();
+  clock_changes_.merge(ahead);
   delegates_held_ = target_.delegates.size();
 }
 

@@ -15,6 +15,16 @@
 #include "time/timeline.hpp"
 
 namespace flatring::host {
+namespace {
+
+// A status and the ledger tell of the clock as it is then, so they must not overtake the pages.
+bool is_read_in_turn(const frame& item) {
+  using detail::frame_type;
+  return item.header.type == frame_type::page || item.header.type == frame_type::status ||
+         (item.header.type == frame_type::ledger && item.payload.size() >= 4);
+}
+
+}  // namespace
 
 class stream_follower::followed_stream {
  public:
@@ -30,7 +40,8 @@ class stream_follower::followed_stream {
   void take(stream_location& stream) {
     for (const frame& item : stream.frames) {
       contents_.add(item);
-      if (item.header.type == detail::frame_type::page) pages_.push_back(item);
+      if (!first_status_) first_status_ = contents_.status;
+      if (is_read_in_turn(item)) waiting_.push_back(item);
       last_heard_ = item.end();
     }
     stream.frames.clear();
@@ -44,9 +55,15 @@ class stream_follower::followed_stream {
 
   // Decodes the pages that lie before `offset` in the input. `fed` is the input's size so far.
   void decode_until(uint64_t offset, uint64_t fed) {
-    for (; !pages_.empty() && pages_.front().end() <= offset; pages_.pop_front()) {
+    for (; !waiting_.empty() && waiting_.front().end() <= offset; waiting_.pop_front()) {
       if (!reader_ || !is_up_to_date_) update_reader();
-      const frame& item = pages_.front();
+      const frame& item = waiting_.front();
+      if (item.header.type != detail::frame_type::page) {
+        if (const auto status = status_of(item)) reader_->set_header(*status);
+        if (item.header.type == detail::frame_type::ledger)
+          reader_->add_tables(item.payload.subspan(4));
+        continue;
+      }
       if (!is_possible_page(item.payload)) {
         add_damage({item.offset, item.payload.size(), "a page of impossible size"});
         continue;
@@ -84,9 +101,9 @@ class stream_follower::followed_stream {
     const name_source name_of = std::bind_front(&record_reader::name, &*reader_);
     contents_.statistics.for_each_name(name_of);
     reader_->finish(contents_.end_event());
+    examine();
     contents_.statistics.finish(result_, reader_->next_event(), contents_.header().layout,
                                 contents_.names, name_of);
-    examine();
     settle_lifetime(result_, stated_hz_);
     cutter_.hand_over(result_.events.size(), true, consumer_);
 
@@ -130,20 +147,19 @@ class stream_follower::followed_stream {
     return found;
   }
 
-  // Passes on the descriptions and the ledger's entries that have come since the last call.
+  // Passes on the descriptions that have come since the last call.
   void update_reader() {
     if (!reader_) {
       continues_another = contents_.header().unread_event != 0;
-      reader_.emplace(result_, contents_.header(),
+      reader_.emplace(result_, first_status_.value_or(contents_.header()),
                       record_sources{contents_.names, options_.firmware,
                                      std::bind_front(&followed_stream::find_tensor, this)});
-    } else if (!had_status_ && contents_.status) {
-      reader_->set_header(*contents_.status);
+    } else if (!had_status_ && first_status_) {
+      reader_->set_header(*first_status_);
     }
     had_status_ = contents_.status.has_value();
     reader_->describe_new(false);
-    byte_buffer& tables = contents_.tables;
-    reader_->add_tables(tables);
+    byte_buffer& tables = contents_.tables;  // only the latest round is needed, for its open spans
     tables.erase(tables.begin(),
                  tables.begin() + static_cast<ptrdiff_t>(std::exchange(contents_.final_tables, 0)));
     is_up_to_date_ = true;
@@ -151,6 +167,7 @@ class stream_follower::followed_stream {
 
   // For the events that are new since the last batch. The reader has just set the clock.
   void examine() {
+    contents_.statistics.add_events(result_, examined_, reader_->next_event());
     clock_description& clock = result_.clock;
     if (!reader_->has_folded_clock()) {
       stated_hz_ = clock.hz;
@@ -169,7 +186,8 @@ class stream_follower::followed_stream {
   const batch_consumer& consumer_;
   trace result_;
   stream_contents contents_;
-  std::deque<frame> pages_;  // that wait to be decoded
+  std::deque<frame> waiting_;  // to be decoded
+  std::optional<detail::image_header> first_status_;
   std::optional<record_reader> reader_;
   std::optional<examination> examination_;
   batch_cutter cutter_;

@@ -60,7 +60,8 @@ class summary_document {
     for (size_t index = 0; index < axis_.traces().size(); ++index) {
       const trace& source = axis_.traces()[index];
       const uint64_t events = source.earlier_events + source.events.size();
-      if (source.pieces.empty()) all.push_back({index, source.source, events, source.health});
+      if (source.pieces.empty())
+        all.push_back({index, source.source, own_events(source), source.health});
       for (const trace_piece& piece : source.pieces) {
         const uint64_t end = &piece == &source.pieces.back() ? events : (&piece + 1)->position;
         all.push_back({index, piece.source, end - piece.position, piece.health});

@@ -3,6 +3,7 @@
 // The output of `flatring summary`, for people and for scripts.
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include "reports/summary/summary.hpp"
@@ -15,6 +16,13 @@ namespace flatring::host {
 std::string summary_text(const timeline& axis, const summary& report, text_page page);
 
 std::string summary_json(const timeline& axis, const summary& report);
+
+// Without those that are only the context of a part.
+inline uint64_t own_events(const trace& source) {
+  return source.earlier_events +
+         static_cast<uint64_t>(
+             std::ranges::count_if(source.events, [](const event& item) { return !item.context; }));
+}
 
 // What bounds the size of an excerpt. A list that is cut says by how much under KEY_omitted.
 struct excerpt_limits {

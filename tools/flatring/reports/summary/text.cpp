@@ -19,8 +19,7 @@ namespace {
 constexpr size_t max_listed_sources = 8;
 
 std::string describe_source(const trace& source) {
-  std::string text = fmt::format("{}: {}, ", source.source,
-                                 counted(source.earlier_events + source.events.size(), "event"));
+  std::string text = fmt::format("{}: {}, ", source.source, counted(own_events(source), "event"));
   const clock_description& clock = source.clock;
   text += clock.hz == 0 ? "no clock rate (--clock-hz gives one)"
                         : fmt::format("clock {} Hz", grouped(clock.hz));
