@@ -44,8 +44,6 @@ class schedule_follower {
       if (position < source_.events.size()) follow(source_.events[position]);
     }
     now_ = end_;
-    // main() hands over to the scheduler for good, and is not waiting for its turn.
-    if (!source_.task_states.empty() && !main_came_back_) states_.erase(0);
     close_all();
   }
 
@@ -126,6 +124,8 @@ class schedule_follower {
   }
 
   void close_all() {
+    // main() hands over to the scheduler for good, and is not waiting for its turn.
+    if (!source_.task_states.empty() && !main_came_back_) states_.erase(0);
     end_turn();
     for (const auto& [task, state] : states_) end_wait(task);
   }

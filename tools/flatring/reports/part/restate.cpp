@@ -39,6 +39,13 @@ final_tasks final_tasks_of(const trace& source) {
     if (state.change == task_change::ready) tasks.blocked[state.subject] = nullptr;
     if (state.change == task_change::ended) tasks.blocked.erase(state.subject);
   }
+  // Nor does a schedule take main() to be waiting, once it has handed over to a scheduler.
+  const auto resumes_main = [](const event& item) {
+    return item.kind == event_kind::task_switch && item.task == 0;
+  };
+  if (!source.task_states.empty() && std::ranges::none_of(source.events, resumes_main)) {
+    tasks.blocked.erase(0);
+  }
   return tasks;
 }
 
