@@ -49,7 +49,7 @@ struct bytes {
   size_t size;
 };
 
-// The linker's GNU build id; empty on the host and Hexagon.
+// The linker's GNU build id; empty on the host, Hexagon and Xtensa.
 bytes build_id();
 
 [[noreturn]] void exit(int code);

@@ -1,7 +1,7 @@
 # Defines board_name and board_dep. A firmware is executable(NAME, ..., dependencies: board_dep).
 
 board_name = meson.get_external_property('board', 'host')
-board_has_interrupts = board_name not in ['host', 'hexagon']
+board_has_interrupts = board_name not in ['host', 'hexagon', 'xtensa_sim']
 
 bare_metal = ['common/bare_metal.cpp', 'common/run_program.cpp', 'common/semihosting.cpp']
 board_sources = {
@@ -10,6 +10,8 @@ board_sources = {
   'mps3_an547': bare_metal + ['common/cortex_m.cpp', 'common/mps.cpp'],
   'riscv_virt': bare_metal + ['riscv_virt/devices.cpp'],
   'hexagon': ['common/hosted.cpp', 'common/run_program.cpp', 'hexagon/system_calls.cpp'],
+  'xtensa_sim': ['common/hosted.cpp', 'common/run_program.cpp', 'xtensa_sim/division.cpp',
+    'xtensa_sim/simulator_calls.cpp'],
   'host': ['common/hosted.cpp', 'host/files.cpp'],
 }[board_name]
 
@@ -21,6 +23,8 @@ if board_has_interrupts
     '-T' + meson.current_source_dir() / 'common/sections.ld',
     '-lgcc',
   ]
+elif board_name == 'xtensa_sim'
+  board_link_args = ['-T' + meson.current_source_dir() / 'xtensa_sim/memory.ld', '-lgcc']
 endif
 if board_name != 'host'
   # Without -fno-builtin the compiler turns these loops into calls to themselves.

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The ports that no emulated board can run."""
+"""The ports that the boards' own check does not cover."""
 
 import re
 
@@ -45,3 +45,7 @@ def test_on_zephyr_executorchs_port_reads_the_cycle_counter(tmp_path):
         (tmp_path / name).write_text(text)
     call(["c++", "-std=c++17", "-D__ZEPHYR__", "-I.", INCLUDE, "main.cpp"], tmp_path)
     call(["./a.out"], tmp_path)
+
+
+def test_the_xtensa_port_counts_cycles_and_nests_its_lock(firmware, tmp_path):
+    firmware("xtensa_port", "xtensa").run(tmp_path)

@@ -5,11 +5,12 @@ import re
 import struct
 
 import pytest
-from emulation import LEVELS, ROOT, TARGETS
+from emulation import LEVELS, ROOT, TARGETS, XTENSA
 
 SOURCES = (ROOT / "tests" / "target" / "suite").glob("*.cpp")
 CASES = sum(source.read_text().count("\nTEST_CASE(") for source in SOURCES)
 BUILDS = {target + level: (target, LEVELS[level]) for target in TARGETS for level in LEVELS}
+BUILDS[XTENSA] = (XTENSA, LEVELS["-Os"])
 BUILDS["host"] = ("host", "")
 
 

@@ -24,6 +24,7 @@ FLATRING = NATIVE_BUILD / "tools" / "flatring" / "flatring"
 
 BARE_METAL = ("cortex-m0", "cortex-m4", "cortex-m55", "rv32")
 TARGETS = (*BARE_METAL, "hexagon")  # "host" is accepted too
+XTENSA = "xtensa"  # runs the device suite only, since Clang's tools do not know it
 
 # The suffix of a test firmware that tests/target/meson.build builds at each of these levels.
 LEVELS = {"-O2": "", "-Os": "_for_size"}
@@ -91,6 +92,10 @@ class Firmware:
         if self.target == "host":
             return [str(self.elf)]
         command = cross_setting(self.target, "properties", "emulator")
+        if self.target == XTENSA:  # -kernel would ignore the entry point
+            command += ["-display", "none", "-monitor", "none", "-serial", "none", "-semihosting"]
+            command += ["-icount", f"shift={shift},sleep=off"]
+            return [*command, "-device", f"loader,file={self.elf},cpu-num=0"]
         if self.target in BARE_METAL:
             command += ["-display", "none", "-monitor", "none", "-serial", serial]
             command += ["-semihosting-config", "enable=on,target=native"]
@@ -130,8 +135,8 @@ def build(name: str, target: str = "cortex-m4") -> Firmware:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3 or sys.argv[1] not in (*TARGETS, "host"):
-        sys.exit(f"usage: {sys.argv[0]} {'|'.join(TARGETS)}|host FIRMWARE")
+    if len(sys.argv) != 3 or sys.argv[1] not in (*TARGETS, XTENSA, "host"):
+        sys.exit(f"usage: {sys.argv[0]} {'|'.join(TARGETS)}|{XTENSA}|host FIRMWARE")
     try:
         sys.exit(subprocess.call(build(sys.argv[2], sys.argv[1]).command()))
     except Failure as failure:

@@ -8,12 +8,17 @@ extern "C" {
 extern uint32_t board_stack_top[];
 
 // Both pass on the return address, the seventh word that the processor stacked.
-[[gnu::naked]] static void timer_entry() {
+[[gnu::naked]] void board_timer_entry() noexcept {
   __asm__("ldr r0, [sp, #24]\n ldr r1, =board_timer_interrupt\n bx r1\n .ltorg");
 }
-[[gnu::naked]] static void fault_entry() {
+[[gnu::naked]] void board_fault_entry() noexcept {
   __asm__("ldr r0, [sp, #24]\n ldr r1, =board_fault\n bx r1\n .ltorg");
 }
+
+// A firmware with a scheduler of its own defines these.
+[[gnu::weak, gnu::alias("board_fault_entry")]] void board_pendsv() noexcept;
+[[gnu::weak, gnu::alias("board_timer_entry")]] void board_systick() noexcept;
+[[gnu::weak, gnu::alias("board_fault_entry")]] void board_interrupt_0() noexcept;
 
 [[noreturn]] void board_entry() {
 #ifdef __ARM_FP
@@ -27,20 +32,25 @@ struct vector_table {
   const void* stack;
   board::handler reset;
   board::handler faults[6];  // NMI, HardFault, MemManage, BusFault, UsageFault, SecureFault
-  board::handler unused[7];
+  board::handler unused[6];
+  board::handler pendsv;
   board::handler systick;
-  board::handler other_interrupts[8];
+  board::handler interrupt_0;
+  board::handler other_interrupts[7];
   board::handler interrupt_8;  // the micro:bit's TIMER0
 };
 
 [[gnu::used, gnu::section(".vectors")]] static const vector_table vectors = {
     board_stack_top,
     board_entry,
-    {fault_entry, fault_entry, fault_entry, fault_entry, fault_entry, fault_entry},
+    {board_fault_entry, board_fault_entry, board_fault_entry, board_fault_entry, board_fault_entry,
+     board_fault_entry},
     {},
-    timer_entry,
+    board_pendsv,
+    board_systick,
+    board_interrupt_0,
     {},
-    timer_entry};
+    board_timer_entry};
 }
 
 uintptr_t board::platform::semihosting_call(uintptr_t operation, const void* arguments) {

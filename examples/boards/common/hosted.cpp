@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
-// Stand-ins for the devices that a process lacks: on the host, and on Hexagon under QEMU.
+// Stand-ins for the devices that a process lacks:
+// on the host, and on Hexagon and Xtensa under QEMU.
 #include "platform.hpp"
 
 namespace board {

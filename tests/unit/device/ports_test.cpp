@@ -5,6 +5,7 @@
 #include <doctest/doctest.h>
 
 #include <flatring/ports/cortex_m.hpp>
+#include <flatring/ports/cortex_m_rtos.hpp>
 #include <flatring/ports/host.hpp>
 #include <vector>
 
@@ -156,4 +157,54 @@ TEST_CASE("the host lock nests and keeps threads apart") {
   other.join();
   CHECK(count == 400);
   CHECK(host::now() > before);
+}
+
+namespace {
+
+// A SysTick that a kernel runs. Time passes between any two of its register reads.
+template <int Instance>
+struct kernel_systick {
+  static inline uint32_t period = 1000;
+  static inline uint64_t time = 0;  // since the kernel started it
+  static inline uint64_t wraps_told = 0;
+  static inline bool enabled = false;
+
+  static uint32_t read(uintptr_t address) {
+    time += enabled ? 1 : 0;
+    if (address == 0xE000E014) return period - 1;
+    if (address == 0xE000E018) return static_cast<uint32_t>((period - time % period) % period);
+    const bool wrapped = time / period != wraps_told;
+    wraps_told = time / period;
+    return (enabled ? 7U : 0U) | (wrapped ? 1U << 16 : 0U);
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a shared SysTick gives the true time wherever in its period it is read") {
+  using timer = kernel_systick<0>;
+  using clock = flatring::detail::shared_systick_clock<timer>;
+  CHECK(clock::count() == 0);
+  timer::enabled = true;
+  for (uint32_t reading = 0; reading != 5000; ++reading) {
+    timer::time += reading * 37 % 990;
+    if (reading % 7 == 0 && reading * 37 % 990 < 900) timer::read(0xE000E010);  // by other code
+    const uint64_t before = timer::time;
+    const uint32_t ticks = clock::count();
+    REQUIRE(ticks > before);
+    REQUIRE(ticks <= timer::time);
+  }
+  CHECK_FALSE(clock::clock_is_taken());
+}
+
+TEST_CASE("a shared SysTick notices a kernel that keeps changing its period") {
+  using timer = kernel_systick<1>;
+  using clock = flatring::detail::shared_systick_clock<timer>;
+  timer::enabled = true;
+  for (const uint32_t period : {1000U, 4000U, 1000U}) {
+    CHECK_FALSE(clock::clock_is_taken());
+    timer::period = period;
+    clock::count();
+  }
+  CHECK(clock::clock_is_taken());
 }
