@@ -12,12 +12,10 @@ enum { INPUTS = 64, HIDDEN = 32, CLASSES = 4, INFERENCES = 3 };
 static uint8_t trace_memory[6 * 1024];
 
 static void on_timer(void) {
-  const uint16_t interrupted = flatring_set_task(FLATRING_INTERRUPT_TASK(0));
-  flatring_span span;
-  FLATRING_BEGIN_SPAN(&span, "timer", FLATRING_NONE);
+  flatring_interrupt handler;
+  flatring_begin_interrupt(&handler, FLATRING_LITERAL("timer"), 0);
   flatring_tick();
-  flatring_end_span(&span);
-  flatring_set_task(interrupted);
+  flatring_end_interrupt(&handler);
 }
 
 static void dense(const int8_t* input, int32_t inputs, int8_t* output, int32_t outputs) {

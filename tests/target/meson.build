@@ -48,3 +48,15 @@ executable('running_image', 'firmware/running_image.cpp', dependencies: board_de
 
 executable('c_calls', 'firmware/c_calls.c', dependencies: c_platform_dep,
   override_options: 'c_std=c99')
+
+if board_name in ['microbit', 'mps2_an386', 'riscv_virt']
+  subdir('rtos')
+endif
+
+if board_name == 'microbit'
+  executable('c_system', 'firmware/c_system.c', 'firmware/c_system_tracing.cpp',
+    '../../examples/c_firmware/platform.cpp', include_directories: '../../examples/c_firmware',
+    dependencies: board_dep, override_options: ['c_std=c99', 'optimization=s'])
+elif board_name == 'xtensa_sim'
+  executable('xtensa_port', 'firmware/xtensa_port.cpp', dependencies: board_dep)
+endif

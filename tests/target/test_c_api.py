@@ -45,6 +45,8 @@ def test_each_function_records_what_it_is_given(firmware, flatring, tmp_path, ta
     strided = {"dtype": "int16", "sizes": [2, 3], "strides": [1, 2], "scale": 0.25}
     expected = [
         {"kind": "allocation", "name": "arena", "size": 640, "run_name": "run"},
+        {"kind": "task_switch", "task": 3},
+        {"kind": "task_switch", "from": 3},
         {"name": "copied", "instruction": 2},
         {"name": "literal", "instruction": 1},
         {"delegate_id": 0, "instruction": 3},
@@ -63,9 +65,60 @@ def test_each_function_records_what_it_is_given(firmware, flatring, tmp_path, ta
     assert flatring.json("summary", dump)["health"]["lost"] == 5
 
 
+@pytest.fixture(scope="module")
+def system_log(firmware, tmp_path_factory):
+    return run(firmware, "c_system", "cortex-m0", tmp_path_factory.mktemp("system"))
+
+
+def test_a_switch_inside_a_handler_holds_after_it(flatring, system_log):
+    task_of = {event.get("name"): event.get("task") for event in flatring.events(system_log)}
+    assert task_of["inside"] == task_of["scoped"] == 0x8005
+    assert (task_of["after scoped"], task_of["hooked"], task_of["after hooked"]) == (2, 0x8006, 1)
+
+
+def test_each_system_function_records_what_it_is_given(flatring, system_log):
+    expected = {
+        "inside": {"kind": "instant", "instruction": 7},
+        "after scoped": {"task_name": "high"},
+        "depth": {"kind": "counter", "value": 17},
+        "volts": {"value": 3.25},
+        "region": {"category": "dsp", "arguments": {"rows": -12, "mode": "fast"}},
+        "given": {"instruction": 4, "chain": 3},
+        "gemm": {"agent": 2, "instruction": 8},
+        "dma": {"size": 640, "destination_agent": 2},
+        "heap": {"kind": "deallocation", "address": "0x2000"},
+        "trigger": {"kind": "instant"},
+    }
+    events = {event.get("name"): event for event in flatring.events(system_log)}
+    found = {name: {key: events[name].get(key) for key in keys} for name, keys in expected.items()}
+    assert found == expected
+    assert events["trigger"]["start_ns"] - events["depth"]["start_ns"] > 7_000_000
+    summary = flatring.json("summary", system_log)
+    faults = [(fault["pc"], fault["cause"]) for fault in summary["faults"]]
+    assert faults == [("0x4320", 3), ("0x1234", 9)]
+    assert "given" in {row["name"] for row in summary["lifetime"]}
+    assert summary["traces"][0]["build_id"] == "abcd"
+    assert summary["health"]["lost"] == 3  # two calls that the config lacks, and one too late
+
+
+def test_a_config_with_only_spans_still_defines_every_function(tmp_path):
+    source = (EXAMPLE / "tracing.cpp").read_text()
+    (tmp_path / "only.cpp").write_text(
+        source.replace("size_t tensor_bytes = 256", "uint32_t kinds = 0")
+    )
+    folders = [
+        f"-I{ROOT / name}" for name in ("include", "examples/boards", "examples/boards/host")
+    ]
+    call(
+        ["g++", "-std=c++17", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", *folders, "only.cpp"],
+        tmp_path,
+    )
+
+
 def test_the_constants_are_those_of_the_cpp_api():
     def numbers(path, pattern):
-        found = re.findall(pattern, path.read_text(), re.MULTILINE)
+        public = path.read_text().split("namespace detail")[0]
+        found = re.findall(pattern, public, re.MULTILINE)
         return {name.upper().replace("BOOLEAN", "BOOL"): number for name, number in found}
 
     in_c = numbers(HEADER, r"^  FLATRING_(?!DUMP)(\w+) = (\d+)")

@@ -133,7 +133,7 @@ FLATRING_DETAIL_C(flatring_status, flatring_freeze, (void))
 
 FLATRING_DETAIL_C(flatring_status, flatring_begin_run, (const char* name, int32_t bundled_input))
 
-/* Returns the task before, which an interrupt handler sets again as it leaves. */
+/* Records a task switch, and returns the task before. For a handler, see c/system.h. */
 FLATRING_DETAIL_C(uint16_t, flatring_set_task, (uint16_t task))
 #define FLATRING_INTERRUPT_TASK(number) ((uint16_t)(0x8000 | (number)))
 
@@ -221,6 +221,8 @@ FLATRING_DETAIL_C(size_t, flatring_write_etdump,
 }
 #endif
 #pragma GCC diagnostic pop
-#undef FLATRING_DETAIL_C
+
+#include "c/stream.h"
+#include "c/system.h"
 
 #endif

@@ -9,6 +9,8 @@
 // C and C++ then log into the same trace. --gc-sections drops the functions that nothing calls.
 #pragma once
 
+#include "../detail/adapters/c/stream_functions.hpp"
+#include "../detail/adapters/c/system_functions.hpp"
 #include "../detail/adapters/quick_span.hpp"
 #include "../etdump.hpp"
 #include "../tracer.hpp"
@@ -18,58 +20,14 @@
 #error "flatring: define FLATRING_C_TRACER as your tracer before including c_functions.hpp"
 #elif FLATRING_ENABLED
 
-// Outside flatring's namespaces, where a tracer's name could be hidden.
-static FLATRING_DETAIL_INLINE auto& flatring_detail_c_tracer() noexcept {
-  return FLATRING_C_TRACER;
-}
-
 namespace flatring::detail::c {
 
-using span = decltype(flatring_detail_c_tracer().begin_span({}));
-
-// The common span, with a literal name, sets only the start, identity and instruction of `state`.
-// Any other span has no_name as the identity in `state`, and its real identity beside it.
-struct stored_span {
-  span state;
-  uint32_t identity;
-};
-
-template <class Config>
-constexpr bool has_common_spans(const tracer<Config>& /*trace*/) noexcept {
-  return sizeof(void*) <= 4 && Config::max_open_spans == 0;
-}
+constexpr bool has_common_spans = sizeof(void*) <= 4 && c_config::max_open_spans == 0;
 
 struct tensor {
   tensor_view view;
   origin from;
 };
-
-// C declares a span or a tensor as opaque room of the right size. C never reads that room, and the
-// library reaches it only through this type.
-template <class Content>
-struct FLATRING_DETAIL_MAY_ALIAS in_room {
-  Content content;
-};
-
-template <class Content, class Room>
-FLATRING_DETAIL_INLINE Content& content_of(const Room* room) noexcept {
-  static_assert(sizeof(Content) <= sizeof(Room));
-  static_assert(alignof(Content) <= alignof(Room));
-  return at_offset<in_room<Content> >(const_cast<Room*>(room))->content;
-}
-
-FLATRING_DETAIL_INLINE flatring_span* store(flatring_span* room, const span& begun) noexcept {
-  content_of<stored_span>(room) = {begun, begun.identity};
-  content_of<stored_span>(room).state.identity = no_name;
-  return room;
-}
-
-FLATRING_DETAIL_INLINE span load(const flatring_span* room) noexcept {
-  const stored_span& stored = content_of<stored_span>(room);
-  const span& state = stored.state;
-  if (state.identity != no_name) return {state.start, state.identity, state.instruction, 0, 0};
-  return {state.start, stored.identity, state.instruction, state.flags, state.tracked};
-}
 
 struct sink {
   bool operator()(const void* data, size_t size) const { return write(context, data, size) == 0; }
@@ -77,8 +35,6 @@ struct sink {
   flatring_sink write;
   void* context;
 };
-
-constexpr flatring_status code(status outcome) noexcept { return static_cast<int>(outcome); }
 
 static_assert(code(status::clock_taken) == FLATRING_CLOCK_TAKEN &&
                   FLATRING_CLOCK_TAKEN + 1 == status_count,
@@ -116,16 +72,24 @@ uint32_t flatring_count(flatring_status reason) {
 flatring_status flatring_freeze() { return code(flatring_detail_c_tracer().freeze()); }
 
 flatring_status flatring_begin_run(const char* name, int32_t bundled_input) {
-  return code(flatring_detail_c_tracer().begin_run(name, bundled_input));
+  return if_configured<has_kind<kinds::runs> >(
+      [&](auto& trace) { return trace.begin_run(name, bundled_input); });
 }
 
-uint16_t flatring_set_task(uint16_t task) { return flatring_detail_c_tracer().set_task(task); }
+uint16_t flatring_set_task(uint16_t task) {
+  if constexpr (!has_kind<kinds::tasks>) {
+    c_recorder().refuse(status::invalid_argument);
+    return 0;
+  }
+  // Built for size, the hot path is a call of its own, whose frame every task's stack would bear.
+  return for_size ? record_task_in_full(c_recorder(), task) : record_task(c_recorder(), task);
+}
 
 flatring_span* flatring_detail_begin_literal_span(flatring_span* room, const char* aligned_literal,
                                                   int32_t instruction) {
   auto& trace = flatring_detail_c_tracer();
   const event_name name = name_access::literal(aligned_literal);
-  if (!has_common_spans(trace)) return store(room, trace.begin_span(name, instruction));
+  if (!has_common_spans) return store(room, trace.begin_span(name, instruction));
   span& state = content_of<stored_span>(room).state;
   state.identity = name_access::ref(trace.intern(name));
   state.instruction = instruction;
@@ -149,40 +113,53 @@ flatring_status flatring_end_span(const flatring_span* room) {
 
 flatring_span* flatring_begin_delegate(flatring_span* room, const char* name, int32_t number,
                                        int32_t instruction) {
-  return store(room, flatring_detail_c_tracer().begin_delegate({name, number}, instruction));
+  if_configured<has_kind<kinds::delegate_spans> >([&](auto& trace) {
+    store(room, trace.begin_delegate({name, number}, instruction));
+    return status::ok;
+  });
+  return room;
 }
 
 flatring_status flatring_end_delegate(const flatring_span* room, const void* metadata,
                                       size_t metadata_size) {
-  return code(flatring_detail_c_tracer().end_delegate(load(room), {metadata, metadata_size}));
+  return if_configured<has_kind<kinds::delegate_spans> >([&](auto& trace) {
+    return trace.end_delegate(load(room), {metadata, metadata_size});
+  });
 }
 
 flatring_status flatring_log_delegate(const char* name, int32_t number, int32_t instruction,
                                       uint64_t start, uint64_t end, const void* metadata,
                                       size_t metadata_size) {
-  return code(flatring_detail_c_tracer().log_delegate({name, number}, start, end, instruction,
-                                                      {metadata, metadata_size}));
+  return if_configured<has_kind<kinds::long_spans> >([&](auto& trace) {
+    return trace.log_delegate({name, number}, start, end, instruction, {metadata, metadata_size});
+  });
 }
 
 flatring_status flatring_add_allocator(flatring_allocator* room, const char* name) {
-  content_of<allocator>(room) = flatring_detail_c_tracer().add_allocator(name);
-  return code(content_of<allocator>(room).outcome);
+  return if_configured<has_kind<kinds::allocations> >([&](auto& trace) {
+    content_of<allocator>(room) = trace.add_allocator(name);
+    return content_of<allocator>(room).outcome;
+  });
 }
 
 flatring_status flatring_log_allocation(const flatring_allocator* room, uint64_t size) {
-  return code(flatring_detail_c_tracer().log_allocation(content_of<allocator>(room), size));
+  return if_configured<has_kind<kinds::allocations> >(
+      [&](auto& trace) { return trace.log_allocation(content_of<allocator>(room), size); });
 }
 
 flatring_status flatring_log_integer(int32_t instruction, int64_t value) {
-  return code(flatring_detail_c_tracer().log_value(instruction, value));
+  return if_configured<has_kind<kinds::scalars> >(
+      [&](auto& trace) { return trace.log_value(instruction, value); });
 }
 
 flatring_status flatring_log_double(int32_t instruction, double value) {
-  return code(flatring_detail_c_tracer().log_value(instruction, value));
+  return if_configured<has_kind<kinds::scalars> >(
+      [&](auto& trace) { return trace.log_value(instruction, value); });
 }
 
 flatring_status flatring_log_bool(int32_t instruction, int value) {
-  return code(flatring_detail_c_tracer().log_value(instruction, value != 0));
+  return if_configured<has_kind<kinds::scalars> >(
+      [&](auto& trace) { return trace.log_value(instruction, value != 0); });
 }
 
 flatring_tensor* flatring_tensor_init(flatring_tensor* room, const void* data, flatring_dtype type,
@@ -225,7 +202,8 @@ flatring_tensor* flatring_tensor_set_program_output(flatring_tensor* room) {
 flatring_status flatring_log_tensor(int32_t instruction, const flatring_tensor* room) {
   origin from = content_of<tensor>(room).from;
   from.instruction = instruction;
-  return code(flatring_detail_c_tracer().log_tensor(from, content_of<tensor>(room).view));
+  return if_configured<has_kind<kinds::tensors> >(
+      [&](auto& trace) { return trace.log_tensor(from, content_of<tensor>(room).view); });
 }
 
 size_t flatring_write_etdump(flatring_sink dump, void* dump_context, flatring_sink tensors,

@@ -40,8 +40,8 @@ inline uint32_t bounded_length(const char* text, uint32_t limit) noexcept {
 
 // Reserves a pending entry, unless `*count` has reached `limit` or the catalog is full.
 template <class Recorder>
-entry_head* reserve_entry(tracer_state& state, uint32_t payload_bytes, uint32_t* count,
-                          size_t limit) noexcept {
+FLATRING_DETAIL_INLINE entry_head* reserve_entry(tracer_state& state, uint32_t payload_bytes,
+                                                 uint32_t* count, size_t limit) noexcept {
   using sizes = typename Recorder::sizes;
   const typename Recorder::scoped_lock lock;
   const uint32_t used = state.catalog_used;
@@ -65,7 +65,9 @@ void publish_entry(entry_head* entry, entry_kind kind, const char* text = nullpt
   const uint32_t bytes = entry_bytes(entry->bytes);
   if (text != nullptr) {
     store_word(entry, bytes - 4, 0);
-    copy_bytes(at_offset<char>(entry + 1, entry->bytes - 1U - length), text, length);
+    // By bytes: it happens once for a name, perhaps in a scheduler's hook, which has little stack.
+    volatile char* const to = at_offset<char>(entry + 1, entry->bytes - 1U - length);
+    for (uint32_t at = 0; at != length; ++at) to[at] = text[at];
   }
   Recorder::port::publish(entry, bytes);
   entry->kind = kind;

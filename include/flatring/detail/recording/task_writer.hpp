@@ -101,7 +101,13 @@ FLATRING_DETAIL_OUTLINE bool describe_task(Recorder& recorder, uint32_t task, na
 template <class Recorder>
 FLATRING_DETAIL_OUTLINE status append_task_state(Recorder& recorder, uint32_t head, name_ref name,
                                                  uint32_t change) noexcept {
-  return with_name(recorder.outcome(recorder.append_short(head, name, change)), name);
+  // In place, since every call that this one makes adds to the stack of every task.
+  const auto store = [&](slot * at, uint32_t stamp) __attribute__((always_inline)) {
+    if (at != nullptr) recorder.fill(*recorder.window, at, head, name, change, stamp);
+    return recorder.outcome(at != nullptr);
+  };
+  if constexpr (enabled) return with_name(recorder.with_room(head, store), name);
+  return status::ok;
 }
 
 // A value that the record cannot hold becomes the nearest that it can.
