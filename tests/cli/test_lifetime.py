@@ -251,6 +251,71 @@ def test_diff_finds_a_slowdown_that_the_ring_no_longer_holds(flatring, script):
     assert report["outcome"] == "inconclusive" and "once took" in report["unsettled"][0]
 
 
+def test_the_gates_see_a_miss_that_left_with_an_earlier_dump(flatring, script, tmp_path):
+    last_dumps = []
+    for scale in (1.0, 1.5):
+        core = play(device(script), convs_of(scale=scale), "dump").do("dump")
+        for _ in range(5):
+            infer(core, 2100)
+        last_dumps.append(tmp_path / f"{scale}.etdp")
+        last_dumps[-1].write_bytes(core.do("dump").pieces()[-1])
+    assert flatring.json("summary", last_dumps[0])["health"]["lost"] == 0
+    checked = flatring.json("check", last_dumps[0], "--limit", "conv.max=5us", code=1)
+    assert checked["limits"][0]["result"] == "exceeded"
+    assert flatring.json("diff", *last_dumps, "--fail-over", "10%", code=1)["culprits"]
+
+
+def test_check_keeps_its_exact_percentiles_where_every_event_is_there(flatring, script):
+    convs = convs_of()
+    capture = play(device(script), convs, "drain").do("flush").save()
+    flatring("check", capture, "--limit", f"conv.p50={sorted(convs)[RUNS // 2]}ns")
+
+
+@pytest.mark.parametrize("end", ["drain", "flush"])
+def test_a_stream_in_batches_has_the_same_figures(flatring, script, end):
+    convs = convs_of()
+    capture = play(device(script), convs, "drain").do(end).save()
+    whole, batched = (flatring.json("summary", capture, *how) for how in ([], ["--batch", 64]))
+    assert_exact(by_name(batched["lifetime"])["conv"], convs)
+    for key in ("lifetime", "lifetime_health", "worst_run"):
+        assert batched[key] == whole[key]
+
+
+def test_check_in_batches_knows_the_spans_that_a_slow_link_lost(flatring, script):
+    core = device(script)
+    for index, conv in enumerate(convs_of()):
+        infer(core, conv).do("drain" if index % 100 == 0 else "fold")
+    options = ["--batch", 64, "--limit", "conv.max=9us"]
+    (row,) = flatring.json("check", core.do("flush").save(), *options)["limits"]
+    assert (row["count"], row["measured"]) == (RUNS, 9000)
+
+
+@pytest.mark.parametrize(
+    ("step", "end"), [("fold", "image"), ("drain", "drain"), ("drain", "image"), ("dump", "dump")]
+)
+def test_spans_after_the_last_fold_count_once_among_all_kinds(flatring, script, step, end):
+    chance = random.Random(step + end)
+    core = device(script).do("created", 1, 1, name="a").do("allocator", name="a")
+    truth = {"span": [], "irq": [], "copy": []}
+    others = [("task", 1), ("task", 2), ("ready", 2), ("blocked", 1, 2), ("run",), ("allocate", 5)]
+    for index in range(417):
+        name, ticks = chance.choice(list(truth)), chance.randint(1, 3000)
+        truth[name].append(ticks)
+        if name == "span":
+            core.span(name, ticks)
+        elif name == "copy":
+            core.do("copy", core.now, core.now + ticks, 4, name=name).wait(ticks)
+        else:
+            core.do("enter", 3, name=name).wait(ticks).do("task", index % 3).do("leave", 3)
+        core.do(*chance.choice(others), name="a")
+        if index % 14 == 0:
+            core.do(step)
+    summary = flatring.json("summary", core.do(end).save())
+    assert summary["lifetime_health"]["whole"]
+    for name, durations in truth.items():
+        assert_exact(by_name(summary["lifetime"])[name], durations)
+
+
 def test_a_flipped_bit_in_a_frozen_table_is_noticed(flatring, script, save):
     convs = convs_of()
     image = bytearray(play(device(script), convs).do("fold").do("freeze").save().read_bytes())

@@ -113,13 +113,16 @@ class budget_checker {
     if (!row.measured) row.reason = "no span of this name ended";
   }
 
-  // The device's own figures stand in where events are lost. Null where they do not.
+  // The device's own figures stand in where events are lost, or left in an earlier dump. Else null.
   const lifetime_row* counted_on_device(const budget& wanted) const {
     const bool of_duration =
         wanted.figure != budget_figure::peak && wanted.figure != budget_figure::period;
-    if (!of_duration || !lifetime_.counted || verdict_.whole()) return nullptr;
+    if (!of_duration || !lifetime_.counted) return nullptr;
     const auto found = std::ranges::find(lifetime_.rows, wanted.name, &lifetime_row::name);
-    return found != lifetime_.rows.end() ? &*found : nullptr;
+    if (found == lifetime_.rows.end()) return nullptr;
+    const auto own = std::ranges::find(figures_.rows, wanted.name, &summary_row::name);
+    const bool has_all = own != figures_.rows.end() && own->count >= found->count;
+    return has_all && verdict_.whole() ? nullptr : &*found;
   }
 
   void measure_lifetime(checked_budget& row, const lifetime_row& counted) const {

@@ -29,6 +29,17 @@ double variance_at_most(const lifetime_row& row) {
   return std::max(spread, 0.0) / static_cast<double>(row.count);
 }
 
+// A capture may have lost nothing, and yet begin where an earlier dump ended.
+bool has_every_span(const timeline& axis, const lifetime_report& report) {
+  uint64_t held = 0;
+  for (const trace& source : axis.traces()) {
+    if (source.lifetime) held += std::ranges::count_if(source.events, &event::has_duration);
+  }
+  uint64_t all = 0;
+  for (const lifetime_row& row : report.rows) add_saturating(all, row.count);
+  return held >= all && verdict_of(axis.traces()).whole();
+}
+
 class lifetime_differ {
  public:
   lifetime_differ(diff_report& report, double tick) : report_(report), tick_(tick) {}
@@ -89,9 +100,9 @@ class lifetime_differ {
 
 void compare_lifetimes(const timeline& base, const timeline& changed, double tick,
                        diff_report& report) {
-  // The events tell more, where they are all there.
-  if (verdict_of(base.traces()).whole() && verdict_of(changed.traces()).whole()) return;
   const both<lifetime_report> sides = {lifetime_of(base), lifetime_of(changed)};
+  // The events tell more, where they are all there.
+  if (has_every_span(base, sides[0]) && has_every_span(changed, sides[1])) return;
   if (sides[0].counted != sides[1].counted) {
     report.warnings.emplace_back(
         "Only one capture has the device's statistics, so they are not used.");

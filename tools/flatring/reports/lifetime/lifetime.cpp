@@ -115,11 +115,13 @@ class lifetime_gatherer {
     note(mixed, "span", "that crossed a sleep or a clock change, or ran at an unknown rate.");
     note(unread, "key", "that the capture lacks, or that changed while it was copied.");
     uint64_t refused = 0;
-    for (const status reason : {status::not_attached, status::frozen, status::invalid_argument,
+    for (const status reason : {status::not_attached, status::invalid_argument,
                                 status::bad_delegate_id, status::wrong_span_kind}) {
       add_saturating(refused, source.health.counts.at(static_cast<size_t>(reason)));
     }
     note(refused, "event", "that the tracer refused.");
+    note(source.health.counts.at(static_cast<size_t>(status::frozen)), "event",
+         "that came while the trace was frozen.");
     // A stream's statistics come in checked frames, and those that are missing are counted above.
     if (!source.health.damaged.empty() && source.format != trace_format::stream) {
       report_.flaws.push_back(file_ + "The input is damaged.");
