@@ -109,7 +109,11 @@ def test_the_record_of_another_model_is_refused(flatring, script, record, kernel
 def test_a_damaged_or_oversized_record_is_refused(flatring, script, record, save):
     capture, whole = inferences(script), record.read_bytes()
     bomb = ETRECORD | {"delegate_map": "{" + " " * 5_000_000 + "}"}
+    # Each of many instructions names one node with a long name.
+    copies = json.loads(json.dumps(ETRECORD).replace("layer1", "x" * 4000))
+    copies["debug_handle_map"]["forward"] = dict.fromkeys(range(20_000), 1)
     for content, reason in [
+        (save_etrecord(record, copies).read_bytes(), "size limit"),
         (b"\x80\x04", "not an ETRecord"),
         (whole[:-30], "not a whole zip file"),
         (whole.replace(b"line 10", b"line 17"), "cannot be unpacked"),
@@ -121,17 +125,18 @@ def test_a_damaged_or_oversized_record_is_refused(flatring, script, record, save
 
 
 def test_compare_pairs_arrays_that_are_named_by_module(flatring, scenario, record, tmp_path):
-    values = [np.full(3, layer, "f4") for layer in range(3)]
+    values = [np.arange(6, dtype="f4") + layer for layer in range(3)]
     lines = []
     for instruction, name in enumerate(["OPERATOR_CALL", "OPERATOR_CALL", "DELEGATE_CALL"]):
         lines += [tensor(instruction, values[instruction]), span(name, instruction)]
     capture = recorder(scenario, tmp_path)("board", lines)
     (tmp_path / "hooks").mkdir()
     hooked = {
-        "layer1.conv": values[0],
+        "layer1.conv": np.asfortranarray(values[0].reshape(2, 3)),  # as after a view
         "layer1.act": values[2],
         "layer1": values[2],
         "head": values[0],
+        "2": values[0],  # a module that left no instruction
     }
     for module, array in hooked.items():
         np.save(tmp_path / "hooks" / f"{module}.npy", array)
@@ -141,4 +146,5 @@ def test_compare_pairs_arrays_that_are_named_by_module(flatring, scenario, recor
         ("layer1.act", "diverged"),
         ("DELEGATE_CALL", "unpaired"),
         ("head", "unpaired"),  # the delegate goes on after it
+        ("2", "unpaired"),
     ]

@@ -8,8 +8,12 @@ import subprocess
 
 import executorch_wheel as wheel
 import inspector
+import manual
 import pytest
+import torch
+from executorch.devtools import parse_etrecord
 from executorch.devtools.etdump.serialize import _convert_from_flatcc
+from models import cnn
 
 MODELS = ["cnn", "xnnpack", "branches", "loop"]
 PROGRAMS = wheel.HERE / "programs"
@@ -224,4 +228,46 @@ def test_modules_and_source_lines_are_those_of_the_inspector(flatring, run_model
 def test_the_etrecord_of_another_model_is_refused(flatring, run_model, models, traced):
     for other in set(MODELS) - {traced}:
         arguments = run_model(traced) / "flatring.etdp", "--etrecord", models / f"{other}.etrecord"
-        assert "does not match" in flatring("summary", *arguments, code=2).stderr
+        if (traced, other) == ("branches", "loop"):  # that record maps no instruction
+            assert "names no module" in flatring("summary", *arguments).stdout
+        else:
+            assert "does not match" in flatring("summary", *arguments, code=2).stderr
+
+
+def first_input():
+    """What run_model.cpp gives the CNN in its first run."""
+    return ((torch.arange(64) * 7 % 11 + 1) / 8).reshape(1, 1, 8, 8)
+
+
+def test_the_numeric_gap_of_a_wrapped_tensor_ring_is_that_of_a_whole_run(
+    flatring, run_model, models, tmp_path
+):
+    def gaps(dump):
+        record = parse_etrecord(str(models / "cnn.etrecord"))
+        record.update_representative_inputs([(first_input(),)])
+        return inspector.inspect(dump, etrecord=record).calculate_numeric_gap("MSE")
+
+    wrapped = run_model("cnn", runs=9, values="ring") / "flatring.etdp"
+    assert "was overwritten" in flatring("export", wrapped, "-o", tmp_path / "net.etdp").stderr
+    whole = gaps(run_model("cnn", runs=1, values="intermediates") / "reference.etdp")
+    assert list(gaps(tmp_path / "net.etdp")["aot_ops"]) == list(whole["aot_ops"]) != []
+
+
+@pytest.mark.parametrize("wrong", [None, "0", "4"])
+def test_the_guide_s_hooks_find_the_wrong_module(
+    flatring, run_model, models, tmp_path, monkeypatch, wrong
+):
+    capture = run_model("cnn", runs=1, values="intermediates") / "flatring.etdp"
+    torch.manual_seed(1)
+    model = cnn()
+    if wrong:
+        model.get_submodule(wrong).bias.data[1] += 0.01
+    script, command = manual.blocks_for(__file__)
+    monkeypatch.chdir(tmp_path)
+    exec(script.text, {"model": model, "example_input": first_input()})
+    files = {"board.etdp": capture, "net.etrecord": models / "cnn.etrecord"}
+    arguments = [files.get(word, word) for word in command.text.split()[1:]]
+    report = flatring.json(*arguments, code=1 if wrong else 0)
+    assert (report["first_divergence"] or {}).get("name") == wrong
+    judged = {row["name"] for row in report["tensors"] if row["result"] != "unpaired"}
+    assert judged == {"0", "1", "2", "4", "5"}  # Flatten is no instruction

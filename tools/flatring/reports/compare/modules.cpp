@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "reports/compare/modules.hpp"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <tuple>
@@ -35,13 +36,15 @@ void place_by_module(std::vector<logged_tensor>& references, const std::vector<s
     add_module_ends(ends, source.instructions);
     for (const auto& [name, labels] : source.run_instructions) add_module_ends(ends, labels);
   }
+  if (std::ranges::none_of(names, [&](const auto& name) { return ends.contains(name); })) return;
   std::map<std::pair<int32_t, int32_t>, size_t> taken;
   for (size_t index = 0; index < names.size(); ++index) {
     const auto end = ends.find(names[index]);
-    if (end == ends.end()) continue;
     logged_tensor& item = references[index];
+    // Flatten and Dropout leave no instruction. Their names, such as "3", must not be read as one.
+    if (end == ends.end() && item.site.instruction < 0) continue;
     item = {item.content, {}, -1, true, false, names[index], true};
-    if (!end->second) {
+    if (end == ends.end() || !end->second) {
       item.site.delegate_text = names[index];
       continue;
     }

@@ -58,6 +58,13 @@ double distance(const tensor_difference& difference) {
                             : difference.error_at_least.value_or(HUGE_VAL);
 }
 
+tensor reshaped(tensor item, const std::vector<int64_t>& sizes) {
+  item.data = elements_in_order(item, row_major_order(item));
+  item.sizes = sizes;
+  item.strides = dense_strides(sizes);
+  return item;
+}
+
 class matcher {
  public:
   matcher(const std::vector<logged_tensor>& references,
@@ -99,7 +106,18 @@ class matcher {
     return static_cast<size_t>(item - list.data());
   }
 
-  void match_site(const both_sides& site) {
+  // A module returns one result of its last operator, such as a pool's values without its indices.
+  static both_sides without_other_results(both_sides site) {
+    if (site.references.size() != 1 || !site.references[0]->named_by_module) return site;
+    const auto differs = [&](const logged_tensor* item) {
+      return item->content->type != site.references[0]->content->type;
+    };
+    if (!std::ranges::all_of(site.candidates, differs)) std::erase_if(site.candidates, differs);
+    return site;
+  }
+
+  void match_site(const both_sides& logged) {
+    const both_sides site = without_other_results(logged);
     if (site.all([](const auto* item) { return item->output_index >= 0; })) {
       const auto by_index = split(site, [](const auto& item) { return item.output_index; });
       for (const auto& [index, group] : by_index) match_repeats(group);
@@ -154,8 +172,15 @@ class matcher {
   }
 
   tensor_pair judged(const logged_tensor* reference, const logged_tensor* candidate) const {
-    return {reference, candidate,
-            compare_tensors(*reference->content, *candidate->content, limits_)};
+    const tensor& known = *reference->content;
+    const tensor& recorded = *candidate->content;
+    // A module may end in a view, which is no instruction: Linear does, on a batch of sequences.
+    if (reference->named_by_module && has_elements(known) && known.sizes != recorded.sizes &&
+        count_elements(known) == count_elements(recorded)) {
+      return {reference, candidate,
+              compare_tensors(reshaped(known, recorded.sizes), recorded, limits_)};
+    }
+    return {reference, candidate, compare_tensors(known, recorded, limits_)};
   }
 
   // A tensor that is unlike every possible counterpart has diverged, whichever was meant.

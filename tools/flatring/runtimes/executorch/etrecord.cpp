@@ -141,6 +141,10 @@ model_match match_etrecord(const std::map<std::string, etrecord_method>& methods
         ".pte",
         source.source, reason);
   }
+  if (methods.at(fitting.front()).empty()) {
+    return {{},
+            {"The ETRecord names no module: it has none for what is inside a loop or a branch."}};
+  }
   if (fitting.size() == 1) return {labels_for(steps, methods.at(fitting.front())), {}};
   return {
       {},

@@ -18,8 +18,9 @@ namespace {
 
 constexpr uint64_t max_json_bytes = 256 << 20;  // of all members that are read
 constexpr uint64_t max_expansion = 200;         // of the file's size
-constexpr size_t max_origins = 1 << 20;
-constexpr size_t max_text_bytes = 512;
+// Any number of instructions may name one node, and each gets a copy of its texts.
+constexpr size_t max_origin_bytes = 64 << 20;
+constexpr size_t max_text_bytes = 4096;
 
 using json_node = rapidjson::Value;
 
@@ -123,7 +124,8 @@ std::string users_line(std::string_view stack) {
 // The nodes of one method's graph, by their debug handles.
 class handle_table {
  public:
-  handle_table(const json_node& program, size_t& origins_left) : origins_left_(origins_left) {
+  handle_table(const json_node& program, size_t& origin_bytes_left)
+      : origin_bytes_left_(origin_bytes_left) {
     const json_node& nodes = child(child(child(program, "graph_module"), "graph"), "nodes");
     if (!nodes.IsArray()) refuse_record("it has no graph");
     for (const json_node& node : nodes.GetArray()) {
@@ -147,10 +149,7 @@ class handle_table {
       const std::optional<int32_t> number = number_in(handle);
       const auto known = number ? by_handle_.find(*number) : by_handle_.end();
       if (known == by_handle_.end()) return;
-      if (known->second.size() > origins_left_) {
-        throw error("the ETRecord is past the size limit: it lists over {} operators", max_origins);
-      }
-      origins_left_ -= known->second.size();
+      for (const size_t index : known->second) pay_for(nodes_[index]);
       found.insert(known->second.begin(), known->second.end());
     };
     add(handles);
@@ -162,9 +161,19 @@ class handle_table {
   }
 
  private:
+  void pay_for(const source_operator& node) {
+    const size_t bytes =
+        sizeof node + node.name.size() + node.module.size() + node.source_line.size();
+    if (bytes > origin_bytes_left_) {
+      throw error("the ETRecord is past the size limit: its operators' names take over {} MiB",
+                  max_origin_bytes >> 20);
+    }
+    origin_bytes_left_ -= bytes;
+  }
+
   std::vector<source_operator> nodes_;
   std::map<int32_t, std::vector<size_t>> by_handle_;
-  size_t& origins_left_;
+  size_t& origin_bytes_left_;
 };
 
 void for_each_member(const json_node& object, auto visit) {
@@ -207,14 +216,14 @@ std::map<std::string, etrecord_method> read_etrecord(byte_view file) {
                 max_recorded_methods);
   }
   std::map<std::string, etrecord_method> methods;
-  size_t origins_left = max_origins;
+  size_t origin_bytes_left = max_origin_bytes;
   for_each_member(handles, [&](const json_node& key, const json_node& own) {
     const std::string name(text_in(key));
     std::string member = "edge_dialect_exported_program";
     // Older files have only the graph of `forward`, and do not name it.
     if (name != "forward" || !archive.has(member)) member += "/" + name;
     if (!archive.has(member)) return;
-    methods[name] = read_method(handle_table(archive.read(member), origins_left), own,
+    methods[name] = read_method(handle_table(archive.read(member), origin_bytes_left), own,
                                 child(delegates, name.c_str()));
   });
   if (methods.empty()) {
