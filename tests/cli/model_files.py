@@ -2,17 +2,24 @@
 """The contents of small models: a .tflite as flatc's JSON, and the JSON members of an ETRecord."""
 
 import json
+import subprocess
 import zipfile
+from pathlib import Path
+
+SCHEMA = Path(__file__).resolve().parents[2] / "tools/flatring/runtimes/tflite/tflite.fbs"
 
 CODES = {
     "ADD": 0,
+    "AVERAGE_POOL_2D": 1,
     "CONV_2D": 3,
     "DEPTHWISE_CONV_2D": 4,
     "FULLY_CONNECTED": 9,
+    "RESHAPE": 22,
     "SOFTMAX": 25,
     "SVDF": 27,
     "UNIDIRECTIONAL_SEQUENCE_LSTM": 44,
     "TRANSPOSE_CONV": 67,
+    "IF": 118,
     "WHILE": 119,
     "BATCH_MATMUL": 126,
     "CONV_3D": 132,
@@ -21,7 +28,7 @@ CUSTOM = 32
 INT8 = 9
 
 
-def tflite(*subgraphs):
+def tflite(*subgraphs, layer="block{0}/Relu;block{0}/BiasAdd"):
     """A subgraph is a list of (operator, inputs, shape of the result). An input is a shape, the
     position of the operator that made it, or None. The first input of all is the subgraph's."""
     kinds, graphs = [], []
@@ -45,12 +52,39 @@ def tflite(*subgraphs):
                 else add(item, "weights")
                 for item in inputs
             ]
-            results.append(add(sizes, f"block{position}/Relu;block{position}/BiasAdd"))
+            results.append(add(sizes, layer.format(position)))
             steps.append({"kind": len(kinds) - 1, "inputs": sources, "outputs": results[-1:]})
         graphs.append(
             {"tensors": tensors, "inputs": [0], "outputs": results[-1:], "operators": steps}
         )
     return {"kinds": kinds, "subgraphs": graphs}
+
+
+def keyword_spotter(channels=64):
+    """The shapes of MLPerf Tiny's keyword spotter, with no weights."""
+    image, bias = [1, 25, 5, channels], [channels]
+    operators = [("CONV_2D", [[1, 49, 10, 1], [channels, 10, 4, 1], bias], image)]
+    for last in range(0, 8, 2):
+        operators += [
+            ("DEPTHWISE_CONV_2D", [last, [1, 3, 3, channels], bias], image),
+            ("CONV_2D", [last + 1, [channels, 1, 1, channels], bias], image),
+        ]
+    operators += [
+        ("AVERAGE_POOL_2D", [8], [1, 1, 1, channels]),
+        ("RESHAPE", [9, [2]], [1, channels]),
+        ("FULLY_CONNECTED", [10, [12, channels], [12]], [1, 12]),
+        ("SOFTMAX", [11], [1, 12]),
+    ]
+    return tflite(operators, layer="functional_1/activation_{0}/Relu")
+
+
+def save_tflite(path, content):
+    path = Path(path)
+    path.with_suffix(".json").write_text(json.dumps(content))
+    command = ["flatc", "-b", "--no-warnings", "-o", path.parent, SCHEMA, path.with_suffix(".json")]
+    subprocess.run(command, check=True)
+    path.with_suffix(".json").unlink()
+    return path.with_suffix(".bin").replace(path)
 
 
 def node(handle, operator, module, line):

@@ -4,10 +4,9 @@
 import csv
 import json
 import re
-import subprocess
 
 import pytest
-from model_files import tflite
+from model_files import save_tflite, tflite
 from span_script import NOW, prose, script_fixture  # noqa: F401
 
 NET = [
@@ -24,13 +23,9 @@ SMALL = [("FULLY_CONNECTED", [[1, 4], [9, 4]], [1, 9]), ("SOFTMAX", [0], [1, 9])
 
 
 @pytest.fixture
-def model(root, tmp_path):
+def model(tmp_path):
     def write(*subgraphs, name="net"):
-        source = tmp_path / f"{name}.json"
-        source.write_text(json.dumps(tflite(*subgraphs)))
-        schema = root / "tools/flatring/runtimes/tflite/tflite.fbs"
-        subprocess.run(["flatc", "-b", "--no-warnings", "-o", tmp_path, schema, source], check=True)
-        return source.with_suffix(".bin")
+        return save_tflite(tmp_path / f"{name}.tflite", tflite(*subgraphs))
 
     return write
 

@@ -10,6 +10,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 import numpy
@@ -115,8 +116,15 @@ def stream_seeds(folder: Path, build: Path, images: Path) -> None:
 def model_seeds(tflite: Path, etrecord: Path) -> None:
     inputs = [[1, 4, 4, 2], [2, 3, 3, 2], [2, 2], None]
     operators = [(name, inputs, [1, 4, 4, 2]) for name in [*model_files.CODES, "blob"]]
-    flatc(tflite, "tflite", model_files.tflite(operators, [operators[0], ("ADD", [0, 0], [2])]))
-    model_files.save_etrecord(etrecord / "zipped")
+    model = model_files.tflite(operators, [operators[0], ("ADD", [0, 0], [2])])
+    calls = {"If": "else_branch", "While": "body", "CallOnce": "body"}
+    for step, (options, field) in zip(model["subgraphs"][0]["operators"], calls.items()):
+        step |= {"options_type": options, "options": {field: 1}}
+    model_files.save_tflite(tflite / "each_operator", model)
+    model_files.save_tflite(tflite / "keyword_spotter", model_files.keyword_spotter())
+    model_files.save_tflite(tflite / "one_layer", model_files.tflite(operators[2:3]))
+    model_files.save_etrecord(etrecord / "stored")
+    model_files.save_etrecord(etrecord / "deflated", compression=zipfile.ZIP_DEFLATED)
     (etrecord / "members").write_text("\0".join(map(json.dumps, model_files.ETRECORD.values())))
 
 

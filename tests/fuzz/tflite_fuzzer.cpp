@@ -11,7 +11,7 @@ namespace flatring::host {
 void fuzz(byte_view input) {
   trace source;
   source.runs.emplace_back();
-  const tflite_operators model = read_tflite(input);
+  const auto model = read_tflite(input).subgraphs;
   for (size_t subgraph = 0; subgraph < model.size(); ++subgraph) {
     for (size_t index = 0; index < model[subgraph].size() && source.events.size() < 256; ++index) {
       const uint64_t start = 100 * source.events.size();

@@ -3,10 +3,12 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import manual
 import numpy as np
 import pytest
 import tflite_wheel as models
@@ -88,13 +90,13 @@ def test_the_reported_arena_is_the_least_that_works(flatring, run, tmp_path, nam
         (tmp_path / "layers.tflite").write_bytes(models.layers(width))
     capture = run("once", name, 60_003)
     (arena,) = flatring.json("summary", capture)["memory"]
-    counters = {e["name"]: e["value"] for e in flatring.events(capture) if e["kind"] == "counter"}
-    assert counters["arena capacity"] == 60_003
-    for_loading = arena["peak"] - counters["arena planned"] - counters["arena persistent"]
+    assert arena["capacity"] == 60_003
+    for_loading = arena["peak"] - arena["planned"] - arena["persistent"]
     assert (for_loading >= 16) == (width != 3001)
     run("untraced", name, arena["peak"])
     run("untraced", name, arena["peak"] - 16, code=3)
-    assert flatring.json("summary", run("once", name, arena["peak"]))["memory"] == [arena]
+    exact = flatring.json("summary", run("once", name, arena["peak"]))["memory"]
+    assert exact == [arena | {"capacity": arena["peak"]}]
 
 
 def test_two_models_keep_their_names_when_the_tracer_is_attached_again(flatring, run):
@@ -122,3 +124,39 @@ def test_a_model_with_too_many_types_runs_and_its_loss_is_counted(flatring, run)
     summary = flatring.json("summary", run("crowded", "layers"))
     assert summary["rows"] == []
     assert summary["health"]["lost"] > 0
+
+
+@pytest.mark.parametrize("name", ["layers", "loop"])
+def test_the_activations_at_the_peak_are_what_the_runtime_plans(flatring, run, tmp_path, name):
+    report = flatring.json("summary", run("once", name), "--model", tmp_path / f"{name}.tflite")
+    assert report["models"][0]["activation_bytes"] == report["memory"][0]["planned"]
+
+
+def test_a_model_with_the_same_operators_but_other_shapes_is_refused(flatring, run, tmp_path):
+    capture = run("once", "layers")
+    (tmp_path / "wider.tflite").write_bytes(models.layers(101))
+    arguments = "summary", capture, "--model", tmp_path / "wider.tflite"
+    assert "elements" in flatring(*arguments, code=2).stderr
+
+
+def make_reference(model, folder):
+    """Runs the guide's script."""
+    shutil.copy(model, folder / "kws.tflite")
+    script = manual.blocks_for(__file__)[0].text
+    subprocess.run([sys.executable, "-c", script], cwd=folder, check=True)
+
+
+def test_the_guide_s_script_saves_each_layer_of_the_wheel_s_trained_model(tmp_path):
+    np.float32(1).tofile(tmp_path / "input.bin")
+    make_reference(next(Path(runtime.__file__).parent.rglob("sine_float.tflite")), tmp_path)
+    assert sorted(os.listdir(tmp_path / "reference")) == ["0.npy", "1.npy", "2.npy"]
+    assert np.load(tmp_path / "reference/2.npy").item() == pytest.approx(np.sin(1), abs=0.05)
+
+
+def test_the_guide_finds_the_fault_that_was_planted_on_the_board(flatring, root, samples, tmp_path):
+    shutil.copy(root / "tests/cli/captures/tflite_micro/kws_fault.etdp", tmp_path / "board.etdp")
+    shutil.copy(samples / "models/kws_input.bin", tmp_path / "input.bin")
+    make_reference(samples / "models/kws_ref_model.tflite", tmp_path)
+    _, command, shown = manual.blocks_for(__file__)
+    printed = flatring(*command.text.split()[1:], code=1, cwd=tmp_path).stdout
+    assert set(shown.text.splitlines()) - set(printed.splitlines()) == {"..."}

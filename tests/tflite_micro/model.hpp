@@ -63,6 +63,7 @@ struct QuantizationParameters : place {
   auto* zero_point() const { return field<numbers<int64_t>>(3); }
 };
 struct Tensor : place {
+  auto* shape() const { return field<numbers<int32_t>>(0); }
   auto* quantization() const { return field<QuantizationParameters>(4); }
 };
 struct SubGraph : place {

@@ -7,7 +7,10 @@
 // Each Invoke() becomes a run and a span with that name, and each operator a span with its type as
 // the name, its subgraph as the chain and its index as the instruction. No member is overridden, so
 // the object also traces through a pointer to MicroInterpreter.
-// Context: one model at a time runs on a tracer. It never allocates, in the arena or elsewhere.
+// The config's kinds need runs and tasks. With allocations, the arena's least size is recorded;
+// with system, its parts and a count by which the host checks a --model. max_names needs room for
+// each type of operator, and for two more names for each model. Context: one model at a time runs
+// on a tracer. It never allocates, in the arena or elsewhere.
 #pragma once
 
 #include "../detail/adapters/tflite_micro/resolver.hpp"

@@ -15,6 +15,7 @@ namespace flatring::host {
 namespace {
 
 constexpr size_t max_layer_name = 36;
+constexpr size_t max_listed_shapes = 4;  // the last is always among them
 constexpr size_t max_listed_origins = 6;
 
 // As in "CONV_2D #2 int8 [1,25,5,64] [64,1,1,64] [64] [1,25,5,64] block1/Relu".
@@ -26,7 +27,11 @@ std::string layer_text(const layer_row& row) {
                 row.chain, row.instruction);
   for (const std::string& word : {model.backend, model.dtype})
     text += word.empty() ? "" : " " + word;
-  for (const std::vector<int64_t>& sizes : model.shapes) text += " " + shape_text(sizes);
+  for (size_t index = 0; index < model.shapes.size(); ++index) {
+    const bool is_listed = index + 1 < max_listed_shapes || index + 1 == model.shapes.size();
+    if (is_listed) text += " " + shape_text(model.shapes[index]);
+    if (!is_listed && index + 1 == max_listed_shapes) text += " ...";
+  }
   return model.layer.empty() ? text : text + " " + shortened(model.layer, max_layer_name);
 }
 

@@ -223,6 +223,10 @@ class summary_document {
     if (row.unfreed) out_.field("unfreed", *row.unfreed);
     if (row.extent) out_.field("extent", *row.extent);
     if (!row.peak_in.empty()) name("peak_in", row.peak_in);
+    if (!row.arena) return;
+    out_.field("capacity", row.arena->capacity);
+    out_.field("planned", row.arena->planned);
+    out_.field("persistent", row.arena->persistent);
   }
 
   void write(const open_span_row& span) {

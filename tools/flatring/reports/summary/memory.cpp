@@ -6,6 +6,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "runtimes/tflite/recorded_sizes.hpp"
 #include "support/arithmetic.hpp"
 #include "support/text_page.hpp"
 
@@ -108,6 +109,26 @@ bool lasts_into_part(const trace& source, size_t position) {
   return false;
 }
 
+// The adapter records an arena's allocations first, and then its parts with "persistent" last.
+void add_arenas(const trace& source, std::vector<allocator_row>& rows) {
+  if (source.samples.empty()) return;
+  arena_parts parts;
+  for (const event& item : source.events) {
+    if (const auto all = recorded_size(source, item, arena_capacity)) parts = {all->size};
+    if (const auto part = recorded_size(source, item, arena_planned)) parts.planned = part->size;
+    const auto last = recorded_size(source, item, arena_persistent);
+    if (!last) continue;
+    parts.persistent = last->size;
+    const auto row = std::ranges::find(rows, last->allocator(), &allocator_row::name);
+    // Otherwise some of these records were lost.
+    if (row == rows.end() || parts.capacity == 0 || row->peak < parts.planned + parts.persistent) {
+      continue;
+    }
+    row->arena = parts;
+    row->extent = row->peak;
+  }
+}
+
 }  // namespace
 
 memory_history replay_memory(const trace& source) {
@@ -136,6 +157,7 @@ memory_history replay_memory(const trace& source) {
     const std::optional<size_t> position = states[index].peak_position;
     if (position) history.allocators[index].peak_in = layer_around(source, *position);
   }
+  add_arenas(source, history.allocators);
   return history;
 }
 
@@ -155,6 +177,7 @@ void add_rows(std::vector<allocator_row>& rows, const std::vector<allocator_row>
     row.frees += part.frees;
     add_saturating(row.bytes, part.bytes);
     if (part.peak > row.peak) row.peak_in = part.peak_in;
+    if (part.arena && (!row.arena || part.peak >= row.peak)) row.arena = part.arena;
     row.peak = std::max(row.peak, part.peak);
     finish(row, part);
   }

@@ -107,6 +107,13 @@ struct counter_row {
   double max = 0;
 };
 
+// Of a TFLite Micro arena, in bytes.
+struct arena_parts {
+  uint64_t capacity = 0;
+  uint64_t planned = 0;
+  uint64_t persistent = 0;
+};
+
 struct allocator_row {
   std::string name;
   uint64_t allocations = 0;
@@ -117,6 +124,7 @@ struct allocator_row {
   std::optional<uint64_t> extent = {};   // the highest end less the lowest address
   uint64_t lowest_address = 0;
   std::string peak_in = {};  // the layer that allocated at the peak, if one did
+  std::optional<arena_parts> arena = {};
 };
 
 struct open_span_row {

@@ -246,6 +246,11 @@ class summary_page {
                                  row.unfreed ? std::to_string(*row.unfreed) : "-"};
                   });
     for (const allocator_row& row : report_.memory) {
+      if (row.arena) {
+        page_.sentence(fmt::format(
+            "{} needs {} bytes, and has {}. Activations and scratch take {}.", row.name,
+            grouped(row.peak), grouped(row.arena->capacity), grouped(row.arena->planned)));
+      }
       if (row.extent > row.peak) {
         page_.sentence(fmt::format("With alignment and holes, {} needs a pool of {} bytes.",
                                    row.name, row.extent.value_or(0)));

@@ -8,17 +8,22 @@
 #include "model/elements.hpp"
 #include "model/runs.hpp"
 #include "runtimes/tflite/operators.hpp"
+#include "runtimes/tflite/recorded_sizes.hpp"
 #include "runtimes/tflite/tflite_model.hpp"
+#include "support/units.hpp"
 
 namespace flatring::host {
 namespace {
 
 class tflite_match {
  public:
-  tflite_match(const tflite_operators& model, const trace& source)
-      : model_(model), source_(source), is_operator_(source.strings.size()) {
+  tflite_match(const tflite_model& model, const trace& source)
+      : model_(model.subgraphs),
+        elements_(model.elements),
+        source_(source),
+        is_operator_(source.strings.size()) {
     std::set<std::string_view> own_names;
-    for (const auto& graph : model) {
+    for (const auto& graph : model_) {
       for (const instruction_label& label : graph) own_names.insert(label.operator_name);
     }
     const bool names_were_cut = source.health.counts[static_cast<size_t>(status::name_cut)] != 0;
@@ -63,8 +68,10 @@ class tflite_match {
              fmt::format("the last to run, but the model has {}", model_.front().size()));
     }
     for (const event& item : source_.events) {
-      if (item.kind == event_kind::value && item.run < chosen.size() && chosen[item.run]) {
-        check_tensors(item);
+      if (item.run >= chosen.size() || !chosen[item.run]) continue;
+      if (item.kind == event_kind::value) check_tensors(item);
+      if (const auto recorded = recorded_size(source_, item, model_elements)) {
+        check_elements(item, recorded->size);
       }
     }
     return std::move(result_);
@@ -98,15 +105,26 @@ class tflite_match {
     }
   }
 
-  [[noreturn]] void refuse(const event& item, const std::string& what) const {
-    throw model_mismatch(
-        "the model does not match {}: in run {}, operator {}{} is {}; give --model the file that "
-        "the firmware was built with",
-        source_.source, source_.runs[item.run].number, item.instruction,
-        item.chain > 0 ? fmt::format(" of subgraph {}", item.chain) : "", what);
+  void check_elements(const event& item, uint64_t recorded) const {
+    if (recorded == elements_) return;
+    refuse_run(item, fmt::format("the tensors have {} elements, but {} in the model",
+                                 grouped(recorded), grouped(elements_)));
   }
 
-  const tflite_operators& model_;
+  [[noreturn]] void refuse(const event& item, const std::string& what) const {
+    const std::string subgraph = item.chain > 0 ? fmt::format(" of subgraph {}", item.chain) : "";
+    refuse_run(item, fmt::format("operator {}{} is {}", item.instruction, subgraph, what));
+  }
+
+  [[noreturn]] void refuse_run(const event& item, const std::string& what) const {
+    throw model_mismatch(
+        "the model does not match {}: in run {}, {}; give --model the file that the firmware was "
+        "built with",
+        source_.source, source_.runs[item.run].number, what);
+  }
+
+  const std::vector<std::vector<instruction_label>>& model_;
+  uint32_t elements_;
   const trace& source_;
   std::vector<bool> is_operator_;  // by string id
   bool names_were_cut_ = false;

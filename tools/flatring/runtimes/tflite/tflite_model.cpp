@@ -7,6 +7,7 @@
 
 #include "runtimes/tflite/operators.hpp"
 #include "runtimes/tflite/tflite_generated.h"
+#include "support/arithmetic.hpp"
 #include "support/error.hpp"
 
 namespace flatring::host {
@@ -26,11 +27,12 @@ struct element_type {
 };
 
 // By the file's numbers, which are not the runtime's.
-constexpr std::array<element_type, 19> element_types = {{
-    {"float32", 32}, {"float16", 16},     {"int32", 32},  {"uint8", 8},      {"int64", 64},
-    {"string", 0},   {"bool", 8},         {"int16", 16},  {"complex64", 64}, {"int8", 8},
-    {"float64", 64}, {"complex128", 128}, {"uint64", 64}, {"resource", 32},  {"variant", 0},
-    {"uint32", 32},  {"uint16", 16},      {"int4", 4},    {"bfloat16", 16},
+constexpr std::array<element_type, 23> element_types = {{
+    {"float32", 32}, {"float16", 16},      {"int32", 32},      {"uint8", 8},      {"int64", 64},
+    {"string", 0},   {"bool", 8},          {"int16", 16},      {"complex64", 64}, {"int8", 8},
+    {"float64", 64}, {"complex128", 128},  {"uint64", 64},     {"resource", 32},  {"variant", 0},
+    {"uint32", 32},  {"uint16", 16},       {"int4", 4},        {"bfloat16", 16},  {"int2", 2},
+    {"uint4", 4},    {"float8_e4m3fn", 8}, {"float8_e5m2", 8},
 }};
 
 [[noreturn]] void refuse_model(const char* cause) {
@@ -167,9 +169,50 @@ class subgraph_reader {
   std::vector<instruction_label> labels_;
 };
 
+uint32_t elements_in(const tflite::Subgraph& graph) {
+  uint32_t total = 0;
+  for (uint32_t index = 0; index < flatbuffers::VectorLength(graph.tensors()); ++index) {
+    uint32_t elements = 1;
+    for (const int64_t size : sizes_of(*graph.tensors()->Get(index))) {
+      elements *= static_cast<uint32_t>(size);
+    }
+    total += elements;
+  }
+  return total;
+}
+
+std::vector<int32_t> subgraphs_called_by(const tflite::Operator& step) {
+  if (const auto* call = step.options_as_If()) return {call->then_branch(), call->else_branch()};
+  if (const auto* call = step.options_as_While()) return {call->condition(), call->body()};
+  if (const auto* call = step.options_as_CallOnce()) return {call->body()};
+  return {};
+}
+
+// While a subgraph runs, the activations of the operator that called it exist too.
+void add_callers_bytes(const tflite::Model& model, tflite_model& result) {
+  std::map<size_t, uint64_t> outer_bytes = {{0, 0}};
+  std::vector<size_t> reached = {0};
+  for (size_t next = 0; next < reached.size(); ++next) {
+    const size_t index = reached[next];
+    const uint64_t outer = outer_bytes[index];
+    const tflite::Subgraph& graph = *model.subgraphs()->Get(static_cast<uint32_t>(index));
+    uint32_t position = 0;
+    for (instruction_label& label : result.subgraphs[index]) {
+      add_saturating(label.live_bytes, outer);
+      for (const int32_t called : subgraphs_called_by(*graph.operators()->Get(position++))) {
+        const auto number = static_cast<size_t>(called);
+        if (number >= result.subgraphs.size()) refuse_model("an operator refers to nothing");
+        const auto [entry, is_new] = outer_bytes.try_emplace(number);
+        entry->second = std::max(entry->second, label.live_bytes);
+        if (is_new) reached.push_back(number);
+      }
+    }
+  }
+}
+
 }  // namespace
 
-tflite_operators read_tflite(byte_view file) {
+tflite_model read_tflite(byte_view file) {
   // Weights may follow the FlatBuffer, and take the file past the verifier's size limit.
   const size_t size = std::min<size_t>(file.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
   constexpr flatbuffers::uoffset_t max_depth = 8;
@@ -179,7 +222,7 @@ tflite_operators read_tflite(byte_view file) {
     refuse_model("it fails the FlatBuffers verifier, or has over a million tables");
   }
   const tflite::Model& model = *tflite::GetModel(file.data());
-  tflite_operators result;
+  tflite_model result;
   size_t operators = 0;
   size_t operands_left = max_operands;
   for (uint32_t index = 0; index < flatbuffers::VectorLength(model.subgraphs()); ++index) {
@@ -188,9 +231,11 @@ tflite_operators read_tflite(byte_view file) {
     if (operators > max_operators) {
       throw error("the model has over {} operators, which is the limit", max_operators);
     }
-    result.push_back(subgraph_reader(model, graph, operands_left).read());
+    result.subgraphs.push_back(subgraph_reader(model, graph, operands_left).read());
   }
-  if (result.empty()) refuse_model("it has no subgraph");
+  if (result.subgraphs.empty()) refuse_model("it has no subgraph");
+  add_callers_bytes(model, result);
+  result.elements = elements_in(*model.subgraphs()->Get(0));
   return result;
 }
 

@@ -138,7 +138,10 @@ class traced_resolver final : public MicroOpResolver {
   }
 
   void begin_inference(const TfLiteNode* first) noexcept {
-    if (operators_ == 0) operators_ = subgraph_at(0).operators()->size();
+    if (operators_ == 0) {
+      operators_ = subgraph_at(0).operators()->size();
+      model_recorder_.measure(subgraph_at(0));
+    }
     first_node_ = address_of(first);
     plain_operators_ = log_outputs_ == nullptr && operators_ > 2 ? operators_ - 2 : 0;
     if (!model_recorder_.names_are_stored()) store_names();

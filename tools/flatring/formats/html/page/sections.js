@@ -231,6 +231,7 @@ function showData() {
     column("Allocated", "bytes"),
     column("Peak", "peak"),
     column("Pool needed", "extent"),
+    column("Capacity", "capacity"),
     column("Not freed", "unfreed"),
   ]);
   addGrid("counters", "Counters", "", [
