@@ -15,6 +15,8 @@
 
 namespace flatring::host {
 
+inline void write_to_standard_error(std::string_view text) { write_if_possible(stderr, text); }
+
 class console_observer : public observer {
  public:
   void warn(std::string_view sentence) override {

@@ -8,6 +8,8 @@
 #include <cstdio>
 #include <exception>
 #include <new>
+#include <string>
+#include <vector>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
@@ -39,7 +41,7 @@ void add_parameter(CLI::App& parser, const parameter& item) {
   if (!positional) option->allow_extra_args(false);
 }
 
-exit_code run(int count, char** arguments) {
+exit_code run(std::vector<std::string> arguments) {
   const command subcommands[] = {summary_command(), explain_command(), events_command(),
                                  export_command(),  diff_command(),    check_command(),
                                  compare_command(), query_command(),   listen_command()};
@@ -50,14 +52,15 @@ exit_code run(int count, char** arguments) {
     CLI::App* subparser = parser.add_subcommand(entry.name, entry.help);
     for (const parameter& item : entry.parameters) add_parameter(*subparser, item);
   }
-  if (count > 1 && arguments[1][0] != '-' &&
+  if (!arguments.empty() && !arguments[0].starts_with('-') &&
       std::ranges::none_of(subcommands, [&](const command& entry) {
-        return std::string_view(entry.name) == arguments[1];
+        return std::string_view(entry.name) == arguments[0];
       })) {
-    throw error("{} is not a command; try `flatring summary CAPTURE`, or see --help", arguments[1]);
+    throw error("{} is not a command; try `flatring summary CAPTURE`, or see --help", arguments[0]);
   }
   try {
-    parser.parse(count, arguments);
+    std::ranges::reverse(arguments);  // as CLI11 takes them
+    parser.parse(arguments);
   } catch (const CLI::Success& request) {
     parser.exit(request);
     return exit_code::done;
@@ -78,7 +81,7 @@ int main(int count, char** arguments) {
   using namespace flatring::host;
   prepare_process(static_cast<int>(exit_code::bad_input));
   try {
-    const exit_code outcome = run(count, arguments);
+    const exit_code outcome = run(arguments_in_utf8(count, arguments));
     if (std::fflush(stdout) != 0) throw error("cannot write to standard output");
     return static_cast<int>(outcome);
   } catch (const std::bad_alloc&) {

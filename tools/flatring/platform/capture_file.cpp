@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "platform/capture_file.hpp"
 
-#include <unistd.h>
-
 #include <cerrno>
 #include <cstring>
 #include <string>
 #include <utility>
 
+#include "platform/file_calls.hpp"
 #include "platform/files.hpp"
 #include "support/error.hpp"
 
@@ -30,15 +29,15 @@ capture_file::capture_file(std::filesystem::path destination)
     : destination_(std::move(destination)), path_(destination_) {
   std::error_code absent;
   if (destination_ == "-") {
-    file_ = fdopen(dup(STDOUT_FILENO), "wb");
-  } else if (is_regular_file(destination_.string()) && file_size(destination_, absent) != 0) {
-    if (is_symlink(destination_, absent)) destination_ = canonical(destination_);
+    file_ = open_standard_output();
+  } else if (const auto earlier = facts_of(destination_); earlier && earlier->size != 0) {
+    if (is_symlink(destination_, absent)) destination_ = real_path_of(destination_);
     path_ = free_name(destination_.string() + ".new");
-    file_ = std::fopen(path_.c_str(), "wbx");
+    file_ = open_file(path_, open_mode::create);
     is_new_and_empty_ = true;
   } else {
-    is_new_and_empty_ = !exists(symlink_status(path_, absent));
-    file_ = std::fopen(path_.c_str(), "ab");
+    is_new_and_empty_ = !is_special_file(path_) && !exists(symlink_status(path_, absent));
+    file_ = open_file(path_, open_mode::append);
   }
   if (file_ == nullptr) fail_writing(path_);
   std::setvbuf(file_, nullptr, _IONBF, 0);
@@ -46,7 +45,8 @@ capture_file::capture_file(std::filesystem::path destination)
 
 capture_file::~capture_file() {
   std::fclose(file_);
-  if (is_new_and_empty_) unlink(path_.c_str());
+  std::error_code ignored;
+  if (is_new_and_empty_) remove(path_, ignored);
 }
 
 void capture_file::write(byte_view bytes) {
@@ -60,10 +60,12 @@ void capture_file::write(byte_view bytes) {
 
 std::filesystem::path capture_file::take_name() {
   std::filesystem::path earlier = free_name(destination_.string());
-  if ((earlier != destination_ && std::rename(destination_.c_str(), earlier.c_str()) != 0) ||
-      std::rename(path_.c_str(), destination_.c_str()) != 0) {
+  std::error_code failure;
+  if (earlier != destination_) rename(destination_, earlier, failure);
+  if (!failure) rename(path_, destination_, failure);
+  if (failure) {
     throw error("{}: cannot take that name: {}; the capture is in {}", destination_.string(),
-                std::strerror(errno), path_.string());
+                failure.message(), path_.string());
   }
   path_ = destination_;
   return earlier;

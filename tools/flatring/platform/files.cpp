@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "platform/files.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <cerrno>
 #include <cstring>
 #include <memory>
@@ -13,14 +8,15 @@
 #include <set>
 #include <utility>
 
+#include "platform/file_calls.hpp"
 #include "platform/process.hpp"
 #include "support/error.hpp"
 
 namespace flatring::host {
 namespace {
 
-// The device and inode of each file that was read, while an input_guard lives.
-std::optional<std::set<std::pair<dev_t, ino_t>>> files_read;
+// Each file that was read, while an input_guard lives.
+std::optional<std::set<file_identity>> files_read;
 
 int close_input(std::FILE* file) { return file == stdin ? 0 : std::fclose(file); }
 
@@ -35,22 +31,19 @@ input_guard::input_guard() { files_read.emplace(); }
 input_guard::~input_guard() { files_read.reset(); }
 
 void input_guard::refuse_if_read(const std::filesystem::path& output) {
-  struct stat about {};
-  const int failure = output == "-" ? fstat(STDOUT_FILENO, &about) : stat(output.c_str(), &about);
-  if (failure == 0 && files_read && files_read->contains({about.st_dev, about.st_ino})) {
+  const std::optional<file_facts> facts = output == "-" ? facts_of_standard_output() : facts_of(output);
+  if (facts && files_read && files_read->contains(facts->identity)) {
     throw error("{}: it is also an input; give -o another name", output.string());
   }
 }
 
 input_stream::input_stream(const std::string& path, bool is_guarded)
-    : handle_(path == "-" ? stdin : std::fopen(path.c_str(), "rb"), close_input) {
-  struct stat about {};
-  if (!handle_ || fstat(fileno(handle_.get()), &about) != 0) {
-    throw error("cannot open it: {}; check the path", std::strerror(errno));
-  }
-  if (!S_ISREG(about.st_mode)) return;
-  if (is_guarded && files_read) files_read->emplace(about.st_dev, about.st_ino);
-  if (about.st_size > 0) size_ = static_cast<uint64_t>(about.st_size);
+    : handle_(path == "-" ? stdin : open_file(path, open_mode::read), close_input) {
+  if (!handle_) throw error("cannot open it: {}; check the path", std::strerror(errno));
+  const std::optional<file_facts> facts = facts_of(handle_.get());
+  if (!facts) return;
+  if (is_guarded && files_read) files_read->insert(facts->identity);
+  if (facts->size > 0) size_ = facts->size;
 }
 
 byte_buffer input_stream::read(size_t count) {
@@ -75,12 +68,9 @@ input_file::input_file(const std::string& path, role use) {
   input_stream input(path, use == guarded);
   if (const std::optional<uint64_t> size = input.size()) {
     if (*size > max_bytes) refuse_size();
-    void* mapping = mmap(nullptr, *size, PROT_READ, MAP_PRIVATE, fileno(input.handle_.get()), 0);
-    mapped_ = mapping != MAP_FAILED;
-    if (mapped_) {
-      bytes_ = {static_cast<const uint8_t*>(mapping), *size};
-      return;
-    }
+    bytes_ = map_file(input.handle_.get(), *size);
+    mapped_ = !bytes_.empty();
+    if (mapped_) return;
     input.rewind();
   }
   for (byte_buffer chunk; !(chunk = input.read(65536)).empty();) {
@@ -91,23 +81,22 @@ input_file::input_file(const std::string& path, role use) {
 }
 
 input_file::~input_file() {
-  if (mapped_) munmap(const_cast<uint8_t*>(bytes_.data()), bytes_.size());
+  if (mapped_) unmap_file(bytes_);
 }
 
 output_file::output_file(std::filesystem::path destination) : destination_(std::move(destination)) {
   input_guard::refuse_if_read(destination_);
-  std::error_code unknown;
-  const auto existing = std::filesystem::status(destination_, unknown);
   if (destination_ == "-") {
-    file_ = fdopen(dup(STDOUT_FILENO), "wb");
-  } else if (std::filesystem::exists(existing) && !std::filesystem::is_regular_file(existing)) {
-    file_ = std::fopen(destination_.c_str(), "wb");  // renaming would replace a device or pipe
+    file_ = open_standard_output();
+  } else if (is_special_file(destination_)) {
+    file_ = open_file(destination_, open_mode::append);  // renaming would replace a device or pipe
   } else {
-    if (std::filesystem::exists(existing)) destination_ = std::filesystem::canonical(destination_);
-    temporary_ = fmt::format("{}.{}.part", destination_.string(), getpid());
-    unlink(temporary_.c_str());  // left by a killed process that had this number
-    file_ = std::fopen(temporary_.c_str(), "wbx");
-    if (file_ != nullptr) remove_at_signal(temporary_.c_str());
+    if (facts_of(destination_)) destination_ = real_path_of(destination_);
+    temporary_ = fmt::format("{}.{}.part", destination_.string(), process_number());
+    std::error_code absent;
+    remove(temporary_, absent);  // left by a killed process that had this number
+    file_ = open_file(temporary_, open_mode::create);
+    if (file_ != nullptr) remove_at_signal(temporary_);
   }
   if (file_ == nullptr) fail_writing(destination_);
 }
@@ -115,8 +104,9 @@ output_file::output_file(std::filesystem::path destination) : destination_(std::
 output_file::~output_file() {
   if (file_ != nullptr) std::fclose(file_);
   if (temporary_.empty()) return;
-  unlink(temporary_.c_str());
-  forget_at_signal(temporary_.c_str());
+  std::error_code absent;
+  remove(temporary_, absent);
+  forget_at_signal(temporary_);
 }
 
 void output_file::write(byte_view bytes) {
@@ -137,9 +127,12 @@ void output_file::flush() {
 }
 
 void output_file::commit() {
-  if (std::fclose(std::exchange(file_, nullptr)) != 0 ||
-      (!temporary_.empty() && std::rename(temporary_.c_str(), destination_.c_str()) != 0)) {
-    fail_writing(destination_);
+  if (std::fclose(std::exchange(file_, nullptr)) != 0) fail_writing(destination_);
+  std::error_code failure;
+  if (!temporary_.empty()) rename(temporary_, destination_, failure);
+  if (failure) {
+    throw error("{}: cannot replace it: {}; check its permissions, and close what has it open",
+                destination_.string(), failure.message());
   }
 }
 

@@ -11,17 +11,17 @@
 #include <thread>
 #include <utility>
 
+#include "platform/link_calls.hpp"
 #include "platform/process.hpp"
 #include "support/error.hpp"
 
-#if defined(__linux__) && defined(TCGETS2)
-// This header has termios2, but also a termios that clashes with the C library's.
-#define termios kernel_termios  // NOLINT(readability-identifier-naming)
-#include <asm/termbits.h>
-#undef termios
-#endif
-
 namespace flatring::host {
+
+struct tcp_address {
+  std::string host;
+  std::string port;
+};
+
 namespace {
 
 using std::chrono::milliseconds;
@@ -29,11 +29,6 @@ using std::chrono::steady_clock;
 
 constexpr milliseconds connect_timeout{10'000};
 constexpr milliseconds retry_interval{50};
-
-struct tcp_address {
-  std::string host;
-  std::string port;
-};
 
 std::optional<tcp_address> parse_address(const std::string& source) {
   std::string_view text = source;
@@ -55,47 +50,6 @@ std::optional<tcp_address> parse_address(const std::string& source) {
     throw error("{}: it is no TCP address; give a host and a port, as HOST:PORT", source);
   }
   return tcp_address{std::string(host), std::string(port)};
-}
-
-// Asio knows only the standard rates on Linux, where drivers also take ones such as 250000.
-std::error_code set_rate(asio::serial_port& port, uint64_t baud) {
-  if (baud == 0 || baud > UINT32_MAX) return std::make_error_code(std::errc::invalid_argument);
-  std::error_code failure;
-  port.set_option(asio::serial_port::baud_rate(static_cast<unsigned>(baud)), failure);
-#if defined(__linux__) && defined(TCGETS2)
-  termios2 settings{};
-  if (!failure || ioctl(port.native_handle(), TCGETS2, &settings) != 0) return failure;
-  settings.c_cflag = (settings.c_cflag & ~tcflag_t{CBAUD | CIBAUD}) | BOTHER;
-  settings.c_ospeed = static_cast<speed_t>(baud);
-  // A driver that cannot make a rate sets another one. A UART bears a difference of about 3%.
-  if (ioctl(port.native_handle(), TCSETS2, &settings) == 0 &&
-      ioctl(port.native_handle(), TCGETS2, &settings) == 0 &&
-      settings.c_ospeed >= baud * 97 / 100 && settings.c_ospeed <= baud * 103 / 100) {
-    return {};
-  }
-#endif
-  return failure;
-}
-
-// Opening a port raises DTR and RTS, and some boards reset at that edge. No program can prevent
-// it, but lines that stay raised when the port closes have no edge the next time.
-void keep_lines_raised(asio::serial_port& port) {
-  termios settings{};
-  if (tcgetattr(port.native_handle(), &settings) != 0) return;
-  settings.c_cflag &= ~tcflag_t{HUPCL};
-  tcsetattr(port.native_handle(), TCSANOW, &settings);
-}
-
-// A peer whose cable is pulled says nothing, so the system must ask. It then knows within 10 s.
-void probe_when_idle(asio::ip::tcp::socket& socket) {
-  std::error_code ignored;
-  socket.set_option(asio::socket_base::keep_alive(true), ignored);
-#ifdef TCP_KEEPIDLE
-  for (const auto& [name, value] :
-       {std::pair{TCP_KEEPIDLE, 4}, std::pair{TCP_KEEPINTVL, 2}, std::pair{TCP_KEEPCNT, 3}}) {
-    setsockopt(socket.native_handle(), IPPROTO_TCP, name, &value, sizeof value);
-  }
-#endif
 }
 
 }  // namespace
@@ -162,15 +116,18 @@ struct board_link::connection {
     std::error_code failure;
     const auto status = std::filesystem::status(path, failure);
     const bool is_saved = is_regular_file(status) || is_directory(status);
-    if (!is_saved) port.open(path, failure);
-    if (is_saved || failure.value() == ENOTTY) {
+    if (!is_saved) failure = open_port(port, path);
+    if (is_saved || failure == std::errc::inappropriate_io_control_operation) {
       throw error("{}: it is no serial port; give a saved capture to `flatring summary`", path);
     }
     if (failure) return failure;
-    keep_lines_raised(port);
     port.set_option(flow(options.rts_cts ? flow::hardware : flow::none), failure);
     if (!failure) port.set_option(stop(options.stop_bits == 2U ? stop::two : stop::one), failure);
-    if (!failure && options.baud) failure = set_rate(port, *options.baud);
+    if (!failure && options.baud) {
+      failure = *options.baud == 0 || *options.baud > UINT32_MAX
+                    ? std::make_error_code(std::errc::invalid_argument)
+                    : set_rate(port, static_cast<unsigned>(*options.baud));
+    }
     if (failure) {
       throw error("{}: cannot set the port up: {}; check --baud", path, failure.message());
     }

@@ -14,7 +14,7 @@
 namespace flatring::host {
 
 struct link_options {
-  // HOST:PORT, which may begin with tcp: or tcp://, or else the path of a serial port.
+  // HOST:PORT, which may begin with tcp: or tcp://, or else a serial port: its path, or COM3.
   std::string source;
   std::optional<uint64_t> baud;         // without it the port keeps its rate
   std::optional<uint64_t> stop_bits;    // 1 by default

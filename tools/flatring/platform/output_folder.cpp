@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "platform/output_folder.hpp"
 
-#include <unistd.h>
-
 #include <utility>
 
 #include "platform/files.hpp"
@@ -12,7 +10,7 @@ namespace flatring::host {
 
 output_folder::output_folder(std::filesystem::path destination)
     : destination_(std::move(destination)),
-      hidden_(destination_ / fmt::format(".{}.part", getpid())) {
+      hidden_(destination_ / fmt::format(".{}.part", process_number())) {
   std::error_code failure;
   made_destination_ = std::filesystem::create_directories(destination_, failure);
   // One that a killed export left behind may hold the old files.

@@ -1,20 +1,33 @@
 // SPDX-License-Identifier: MIT
 //
 // Signals and the standard streams: what keeps a command's exit orderly when its surroundings fail.
+// On Windows, the signals are Ctrl-C, Ctrl-Break and the closing of the console.
 #pragma once
 
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
 #include <memory>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace flatring::host {
 
 // For main(), before any file is opened. Afterwards a file size limit fails a write as a full disk
 // does, an input that shrinks while it is mapped ends the process with `failure_code`, and no file
-// can take the place of a standard stream that was closed.
+// can take the place of a standard stream that was closed. The standard streams carry bytes as they
+// are, and a terminal takes UTF-8.
 void prepare_process(int failure_code);
 
-// Writes to standard error, if that can be done. A closed or full one is no reason to stop.
-void write_to_standard_error(std::string_view text);
+// Those of main(), without the program's name. All text and paths of the host are in UTF-8.
+std::vector<std::string> arguments_in_utf8(int count, char** arguments);
+
+// No other running process has the same.
+uint64_t process_number();
+
+// Writes at once, if that can be done. A closed or full stream is no reason to stop.
+void write_if_possible(std::FILE* stream, std::string_view text);
 
 // From now on SIGINT, SIGTERM and SIGHUP only make stop_requested() true, and a pipe without a
 // reader fails the write.
@@ -22,8 +35,8 @@ void catch_stop_signals();
 bool stop_requested();
 
 // A signal that ends the process first removes the file. `path` must last until it is forgotten.
-void remove_at_signal(const char* path);
-void forget_at_signal(const char* path);
+void remove_at_signal(const std::filesystem::path& path);
+void forget_at_signal(const std::filesystem::path& path);
 
 // Holds SIGINT, SIGTERM and SIGHUP back while it lives.
 class signal_delay {
@@ -36,8 +49,8 @@ class signal_delay {
   bool one_waits() const;
 
  private:
-  struct masks;
-  std::unique_ptr<masks> masks_;
+  struct hold;
+  std::unique_ptr<hold> hold_;
 };
 
 }  // namespace flatring::host

@@ -1,16 +1,22 @@
 // SPDX-License-Identifier: MIT
 //
-// Whether a standard stream is a terminal.
+// Whether a standard stream is a terminal, and how large.
 #pragma once
 
-#include <unistd.h>
-
+#include <cstddef>
 #include <cstdio>
 #include <cstdlib>
 
 namespace flatring::host {
 
-inline bool is_terminal(std::FILE* file) { return isatty(fileno(file)) != 0; }
+bool is_terminal(std::FILE* file);
+
+// In characters. The defaults are for a terminal that does not say.
+struct terminal_size {
+  size_t columns = 80;
+  size_t rows = 24;
+};
+terminal_size size_of_terminal(std::FILE* file);
 
 inline bool wants_colour(std::FILE* file) {
   return is_terminal(file) && std::getenv("NO_COLOR") == nullptr;

@@ -8,6 +8,7 @@
 #include <queue>
 
 #include "support/arithmetic.hpp"
+#include "support/paths.hpp"
 
 namespace flatring::host {
 namespace {
@@ -243,7 +244,7 @@ std::string core_name(const trace& source) {
   const std::string& process = source.strings[source.system.process_name];
   if (!node.empty() && !process.empty()) return node + ": " + process;
   if (!node.empty() || !process.empty()) return node + process;
-  return source.source.substr(source.source.find_last_of('/') + 1);
+  return without_folders(source.source);
 }
 
 }  // namespace flatring::host

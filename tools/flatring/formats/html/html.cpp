@@ -12,6 +12,7 @@
 #include "formats/registry.hpp"
 #include "reports/summary/output.hpp"
 #include "reports/summary/tensor_rows.hpp"
+#include "support/paths.hpp"
 
 namespace flatring::host {
 namespace {
@@ -20,7 +21,7 @@ constexpr excerpt_limits page_limits{.rows = 500, .sentences = 50, .shown_name =
 
 std::string title_of(std::span<const trace> traces) {
   const std::string& path = traces.front().source;
-  const std::string name = report_name(path.substr(path.find_last_of('/') + 1));
+  const std::string name = report_name(without_folders(path));
   return traces.size() == 1 ? name : fmt::format("{} and {} more", name, traces.size() - 1);
 }
 

@@ -8,12 +8,13 @@
 #include <map>
 
 namespace flatring::host {
-namespace {
 
 struct memory_file {
   byte_view bytes;
   uint64_t position = 0;  // never past the end
 };
+
+namespace {
 
 // What minizip calls in place of fopen, fread and the like. The "path" is a memory_file.
 zlib_filefunc64_def memory_file_calls() {

@@ -65,9 +65,16 @@ void prepare_process(int failure_code) {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
-void write_to_standard_error(std::string_view text) {
+std::vector<std::string> arguments_in_utf8(int count, char** arguments) {
+  return {arguments + std::min(count, 1), arguments + count};
+}
+
+uint64_t process_number() { return static_cast<uint64_t>(getpid()); }
+
+void write_if_possible(std::FILE* stream, std::string_view text) {
   const auto before = std::signal(SIGPIPE, SIG_IGN);
-  std::fwrite(text.data(), 1, text.size(), stderr);
+  std::fwrite(text.data(), 1, text.size(), stream);
+  std::fflush(stream);
   std::signal(SIGPIPE, before);
 }
 
@@ -84,36 +91,38 @@ void catch_stop_signals() {
 
 bool stop_requested() { return stop_signal != 0; }
 
-void remove_at_signal(const char* path) {
+void remove_at_signal(const std::filesystem::path& path) {
   for (const int signal_number : stop_signals) {
     if (is_handled_by(signal_number, SIG_DFL)) std::signal(signal_number, end_by_signal);
   }
-  replace_unfinished(nullptr, path);
+  replace_unfinished(nullptr, path.c_str());
 }
 
-void forget_at_signal(const char* path) { replace_unfinished(path, nullptr); }
+void forget_at_signal(const std::filesystem::path& path) {
+  replace_unfinished(path.c_str(), nullptr);
+}
 
-struct signal_delay::masks {
+struct signal_delay::hold {
   sigset_t held;
   sigset_t before;
 };
 
-signal_delay::signal_delay() : masks_(std::make_unique<masks>()) {
-  sigemptyset(&masks_->held);
+signal_delay::signal_delay() : hold_(std::make_unique<hold>()) {
+  sigemptyset(&hold_->held);
   for (const int signal_number : stop_signals) {
-    if (!is_handled_by(signal_number, SIG_IGN)) sigaddset(&masks_->held, signal_number);
+    if (!is_handled_by(signal_number, SIG_IGN)) sigaddset(&hold_->held, signal_number);
   }
-  pthread_sigmask(SIG_BLOCK, &masks_->held, &masks_->before);
+  pthread_sigmask(SIG_BLOCK, &hold_->held, &hold_->before);
 }
 
-signal_delay::~signal_delay() { pthread_sigmask(SIG_SETMASK, &masks_->before, nullptr); }
+signal_delay::~signal_delay() { pthread_sigmask(SIG_SETMASK, &hold_->before, nullptr); }
 
 bool signal_delay::one_waits() const {
   sigset_t pending;
   sigpending(&pending);
   return std::ranges::any_of(stop_signals, [&](int signal_number) {
     return sigismember(&pending, signal_number) == 1 &&
-           sigismember(&masks_->held, signal_number) == 1;
+           sigismember(&hold_->held, signal_number) == 1;
   });
 }
 

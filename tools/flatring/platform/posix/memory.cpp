@@ -3,6 +3,8 @@
 
 #include <sys/mman.h>
 
+#include <memory>
+
 namespace flatring::host {
 
 void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] size_t bytes) {
