@@ -11,7 +11,8 @@ namespace flatring::detail {
 // Returns false, having recorded and counted nothing, where end_span() must do the work.
 // fetch(span) sets the span, or declines. It runs after the clock is read, which may be a call.
 template <class Recorder, class Fetch>
-FLATRING_DETAIL_INLINE bool try_end_span(Recorder& recorder, Fetch fetch) noexcept {
+FLATRING_DETAIL_INLINE bool try_end_span(Recorder& recorder,
+                                         [[maybe_unused]] Fetch fetch) noexcept {
   if constexpr (!enabled || Recorder::config::max_open_spans != 0) {
     return false;
   } else {

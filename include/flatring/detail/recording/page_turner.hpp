@@ -174,7 +174,7 @@ class page_turner {
 
   // Returns where a record with this head may be written, or null after counting the refusal.
   // The first record after attach(), after resume() or in a handler also opens the window here.
-  FLATRING_DETAIL_OUTLINE slot* make_room(uint32_t head, uint32_t stamp) noexcept {
+  FLATRING_DETAIL_OUTLINE slot* make_room(uint32_t head, [[maybe_unused]] uint32_t stamp) noexcept {
     const uint32_t events = (head & head_event) != 0 ? 1 : 0;
     if constexpr (port::raw_stamps) time_.advance(stamp);
     if constexpr (Config::triggers) {
