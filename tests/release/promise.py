@@ -43,12 +43,12 @@ def differences(then, now, place=""):
         yield f"{place} was {then!r} and is {now!r}"
 
 
-def released_lines(lines, without=()):
+def released_lines(lines, without=(), kinds=RELEASED_KINDS):
     """The lines of the release's kinds, less some keys."""
     return [
         {key: value for key, value in line.items() if key not in without}
         for line in lines
-        if line["kind"] in RELEASED_KINDS
+        if line["kind"] in kinds
     ]
 
 

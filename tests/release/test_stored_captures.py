@@ -9,7 +9,7 @@ import json
 from pathlib import Path
 
 import pytest
-from promise import differences, released_lines
+from promise import RELEASED_KINDS, differences, released_lines
 
 STORED = Path(__file__).parent / "stored"
 CAPTURES = sorted(
@@ -21,8 +21,10 @@ CAPTURES = sorted(
 SEVERAL_DUMPS = {"three_dumps.etdp"}
 
 
-def test_each_stored_form_has_a_capture():
-    assert {path.suffix for path in CAPTURES} == {".ram", ".stream", ".log", ".etdp", ".db"}
+@pytest.mark.parametrize("version", ["version_1", "version_2"])
+def test_each_stored_form_has_a_capture(version):
+    forms = {path.suffix for path in CAPTURES if path.parent.name == version}
+    assert forms == {".ram", ".stream", ".log", ".etdp", ".db"}
 
 
 @pytest.mark.parametrize("capture", CAPTURES, ids=str)
@@ -32,9 +34,10 @@ def test_a_stored_capture_gives_the_events_that_it_gave(capture, flatring, store
     arguments = [capture.name, "--pick", "all"] if several else [capture.name]
     without = ("source", "run") if several else ()
     lines = Path(f"{capture.name}.events").read_text(encoding="utf-8").splitlines()
-    then = released_lines(map(json.loads, lines), without)
-    assert len(then) == len(lines) > 0
-    assert not list(differences(then, released_lines(flatring.events(*arguments))))
+    kinds = RELEASED_KINDS | {json.loads(line)["kind"] for line in lines}
+    then = released_lines(map(json.loads, lines), without, kinds)
+    now = released_lines(flatring.events(*arguments), kinds=kinds)
+    assert then and not list(differences(then, now))
     assert flatring.json("summary", *arguments)["health"]["damaged"] == 0
 
 
@@ -50,3 +53,16 @@ def test_a_stored_capture_keeps_its_runs_gaps_and_losses(capture, flatring, stor
             "traces": flatring.json("summary", capture.name)["traces"],
         }
     )
+
+
+@pytest.mark.parametrize(
+    "capture", [capture for capture in CAPTURES if capture.parent.name != "version_1"], ids=str
+)
+def test_a_stored_capture_keeps_its_statistics_and_its_fault(
+    capture, flatring, stored, as_released
+):
+    stored(capture.parent)
+    summary = flatring.json("summary", capture.name)
+    assert [row["count"] for row in summary["lifetime"] if row["name"] == "infer"] == [12]
+    keys = ("lifetime", "lifetime_health", "worst_run", "faults")
+    as_released({key: summary[key] for key in keys} | {"checked": summary["health"]["checked"]})
