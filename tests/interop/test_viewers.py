@@ -1,6 +1,7 @@
 """The Perfetto export in Perfetto's trace processor, and the report, both in headless Chromium."""
 
 import collections
+import gzip
 import shutil
 
 import perfetto_ui
@@ -216,6 +217,17 @@ def test_the_report_says_why_the_slowest_run_was_late(report, scene):
     expect(hover(page, 0.2, top + 10)).to_contain_text(
         "blocked on weights, held by logger\n3.00 µs"
     )
+
+
+def test_the_report_tells_of_runs_that_the_ring_no_longer_holds(report, root, tmp_path):
+    stored = root / "tests/release/stored/version_2/frozen.ram.gz"
+    (tmp_path / "frozen.ram").write_bytes(gzip.decompress(stored.read_bytes()))
+    page = report(tmp_path / "frozen.ram")
+    expect(page.locator("#lifetime")).to_contain_text("The longest run was model 3")
+    expect(page.locator("#lifetime tbody tr", has_text="infer").locator("td").nth(2)).to_have_text(
+        "12"
+    )
+    expect(page.locator("#slowest")).to_contain_text("The device kept a longer run")
 
 
 def test_the_operator_table_sorts(report, scene):

@@ -157,6 +157,10 @@ function showLifetime(unit, time, name, times) {
   const kept = worst?.whole ?
     ` The longest run was ${worst.name} ${worst.run}, of ${duration(worst.duration)}.` :
     "";
+  if (worst?.duration > report.slowest_run?.duration) {
+    byId("slowest")?.append(note(`The device kept a longer run than the ring holds.${kept} ` +
+      "The command flatring explain shows it."));
+  }
   const cover = health.whole ? "Every span is counted." : "These figures are not whole.";
   addGrid("lifetime", "Since attach()", `Counted on the device. ${cover}${kept} Times in ${unit}.`, [
     name,
