@@ -280,6 +280,7 @@ showHealth();
 showSlowestRun();
 showBreakdown();
 const timeline = new Timeline(document.querySelector("canvas"));
+showWaitLegend();
 showTimelineLimits();
 showTimes();
 showData();

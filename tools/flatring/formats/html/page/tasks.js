@@ -5,6 +5,12 @@
 // By band_tone in schedule_data.hpp. A task that runs has its name's colour.
 const bandTones = [undefined, "line", "waiting", "line", "held"];
 
+// "interrupt 9" as "audio (interrupt 9)", where that number has one handler.
+function taskLabel(name) {
+  const own = report.interrupts.filter(({task}) => name === `interrupt ${task - 0x8000}`);
+  return new Set(own.map((row) => row.name)).size === 1 ? `${own[0].name} (${name})` : name;
+}
+
 // Turns a row's flat numbers into bands: turns on the processor, or the waits of one task.
 function readBands(numbers) {
   const bands = [];
@@ -14,7 +20,9 @@ function readBands(numbers) {
     const name = report.names[id];
     const what = count > 1 ? `${fixed(count)} merged; the longest: ${name}` : name;
     const text = `${what}\n${duration(length)}, from ${duration(start)}`;
-    bands.push({start, end: start + length, name, count: 1, tone: bandTones[tone], text});
+    // Only a wait for a holder is widened to stay visible. Many short waits would look like one.
+    const toScale = bandTones[tone] !== "held";
+    bands.push({start, end: start + length, name, count: 1, tone: bandTones[tone], text, toScale});
   }
   return bands;
 }
@@ -33,7 +41,7 @@ function showSlowestRun() {
       const share = cause[key] / slowest.duration;
       const style = {background: colourOfCause(cause), width: `${share * 100}%`};
       const title = `${duration(cause[key])} ${cause.text}`;
-      return element("div", {style, title}, share > 0.04 ? title : "");
+      return element("div", {style, title}, share > 0.14 ? title : share > 0.03 ? cause.name : "");
     });
     return element(
       "div", {className: "causes"}, element("span", {}, `${label}, ${duration(whole)}`),
@@ -46,20 +54,28 @@ function showSlowestRun() {
   );
 }
 
+function showWaitLegend() {
+  if (!report.cores.some((core) => core.schedule.length > 1)) return;
+  const tones = [["held", "Waits for a holder"], ["waiting", "Preempted"], ["line", "Blocked or idle"]];
+  const entries = tones.map(([tone, text]) => element("span", {}, swatch(`var(--${tone})`), text));
+  byId("timeline").append(element("div", {className: "legend"}, ...entries));
+}
+
 function showTasks(unit, time) {
   const source = report.cores.length > 1 ? [textColumn("Capture", "source")] : [];
   const load = column("Load", "percent", (value) => [percent(value), meter(0, value / 100)]);
   const waits = (heading, key) =>
     ({...column(heading, key, time), value: (row) => (row.idle ? undefined : row[key])});
+  const hasStacks = report.tasks.some((row) => row.stack_headroom !== undefined);
   addGrid("tasks", "Tasks", `Times in ${unit}. A preempted task was ready to run.`, [
-    {...textColumn("Task", "name"), show: (name, row) => (row.idle ? `${name} (idle)` : name)},
+    {...textColumn("Task", "name"), show: (name, row) => (row.idle ? `${name} (idle)` : taskLabel(name))},
     ...source,
     column("Priority", "priority", String),
     column("Running", "running", time),
     load,
     waits("Preempted", "preempted"),
     waits("Blocked", "blocked"),
-    column("Stack left", "stack_headroom", bytes),
+    ...(hasStacks ? [column("Stack left", "stack_headroom", bytes)] : []),
   ]);
   addGrid("interrupts", "Interrupts", "A period is from one start to the next.", [
     textColumn("Handler", "name"),

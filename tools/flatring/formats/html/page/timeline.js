@@ -46,7 +46,7 @@ function stackRows(rulerHeight) {
     addBands("running");
     core.rows.forEach(({lane, depth, blocks}, index) => {
       if (depth === 0) top += 6;
-      add(21, {label: depth === 0 ? lane : "", blocks: readBlocks(blocks)});
+      add(21, {label: depth === 0 ? taskLabel(lane) : "", blocks: readBlocks(blocks)});
       if (core.rows[index + 1]?.lane !== lane) addBands("  waits", lane);
     });
     for (const {task} of [...waits]) {
@@ -180,6 +180,11 @@ class Timeline {
       if (block.start > this.to) break;
       const x = Math.min(this.x(block.start), this.width - 1);
       const width = this.x(block.end) - x;
+      if (block.toScale && width < 3) {
+        this.pen.fillStyle = this.colours[block.tone] ?? colourOf(block.name);
+        this.pen.fillRect(x, top, width, height - 1);
+        continue;
+      }
       if (x + width < drawnTo) continue;  // hidden by a neighbour in the same pixel
       drawnTo = x + Math.max(width, 1);
       const merged = block.count > 1;
