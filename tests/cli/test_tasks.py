@@ -239,6 +239,15 @@ def test_explain_finds_the_kernel_under_its_wrappers_without_any_switch(flatring
     assert "no whole span" in flatring("explain", "absent", core.path, code=2).stderr
 
 
+def test_time_inside_a_preempted_span_is_counted_once(flatring, script):
+    core = script(hz=GIGAHERTZ).do("task", 1)
+    with core.inside("low"):
+        core.wait(130).do("task", 2).span("high", 800).do("task", 1).wait(70)
+    report = flatring.json("summary", core.save(), "--strict")
+    times = {row["name"]: (row["total"], row["self"], row["preempted"]) for row in report["rows"]}
+    assert times == {"low": (1000, 200, 800), "high": (800, 800, 0)}
+
+
 def test_given_times_are_not_clipped(flatring, script):
     core = script(start=0).span("before", 1)
     with core.inside("waits"):

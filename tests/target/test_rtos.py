@@ -8,8 +8,9 @@ BASEPRI lock. On RV32 the kernel switches tasks inside a handler, and the tick h
 import collections
 import functools
 
+import manual
 import pytest
-from emulation import ROOT, Failure, call
+from emulation import ROOT, Failure, call, compiler
 from rtos_figures import assert_names_the_wait, assert_within_one_percent
 
 TARGETS = ["cortex-m0", "cortex-m4", "rv32"]
@@ -112,3 +113,23 @@ def test_each_group_of_hooks_can_be_left_out(tmp_path):
 def test_a_kernel_that_would_give_wrong_times_does_not_compile(tmp_path, setting):
     with pytest.raises(Failure, match="flatring: "):
         hooks_with(tmp_path, setting)
+
+
+READERS_FIRMWARE = """
+#define configCPU_CLOCK_HZ 25000000
+#define portMAX_DELAY 0xFFFFFFFF
+extern void* flash;
+void vQueueAddToRegistry(void*, const char*), xSemaphoreTake(void*, unsigned), xSemaphoreGive(void*);
+void run_model(void), read_samples(void);
+__SIZE_TYPE__ uart_write(const void*, __SIZE_TYPE__);
+"""
+
+
+@pytest.mark.parametrize(("language", "standard"), [("c", "c99"), ("cpp", "c++17")])
+def test_the_guides_code_compiles(require, tmp_path, language, standard):
+    require(compiler("cortex-m4")[0])
+    blocks = [block.text for block in manual.blocks_for(__file__) if block.language == language]
+    source = tmp_path / "guide"
+    source.write_text("".join([READERS_FIRMWARE if language == "c" else "", *blocks]))
+    flags = [f"-std={standard}", "-Wall", "-Werror", "-fsyntax-only", f"-I{ROOT / 'include'}"]
+    call([*compiler("cortex-m4"), *flags, "-x", language.replace("pp", "++"), source])
