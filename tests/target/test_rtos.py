@@ -108,7 +108,12 @@ def test_each_group_of_hooks_can_be_left_out(tmp_path):
 
 @pytest.mark.parametrize(
     "setting",
-    ["configUSE_TICKLESS_IDLE=1", "configNUMBER_OF_CORES=2", "configUSE_TRACE_FACILITY=0"],
+    [
+        "configUSE_TICKLESS_IDLE=1",
+        "configNUMBER_OF_CORES=2",
+        "configUSE_TRACE_FACILITY=0",
+        "INCLUDE_xTaskGetCurrentTaskHandle=0",
+    ],
 )
 def test_a_kernel_that_would_give_wrong_times_does_not_compile(tmp_path, setting):
     with pytest.raises(Failure, match="flatring: "):
@@ -119,7 +124,8 @@ READERS_FIRMWARE = """
 #define configCPU_CLOCK_HZ 25000000
 #define portMAX_DELAY 0xFFFFFFFF
 extern void* flash;
-void vQueueAddToRegistry(void*, const char*), xSemaphoreTake(void*, unsigned), xSemaphoreGive(void*);
+void vQueueAddToRegistry(void*, const char*);
+void xSemaphoreTake(void*, unsigned), xSemaphoreGive(void*);
 void run_model(void), read_samples(void);
 __SIZE_TYPE__ uart_write(const void*, __SIZE_TYPE__);
 """

@@ -71,6 +71,9 @@ static inline uint16_t flatring_detail_task_number(const void* number, size_t si
 #if !configUSE_TRACE_FACILITY
 #error "flatring: set configUSE_TRACE_FACILITY to 1, which gives each task a number"
 #endif
+#if !INCLUDE_xTaskGetCurrentTaskHandle
+#error "flatring: set INCLUDE_xTaskGetCurrentTaskHandle to 1, which tells the task that waits"
+#endif
 #if defined(configNUMBER_OF_CORES) && configNUMBER_OF_CORES > 1
 #error "flatring: a tracer serves one core; run a kernel on each, or set configNUMBER_OF_CORES to 1"
 #endif
