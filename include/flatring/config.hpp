@@ -34,6 +34,9 @@ struct default_config {
   // Names that are copied. Those given to the macros cost nothing here until freeze().
   static constexpr size_t max_names = 16;
   static constexpr size_t max_name_length = 47;
+  // Lets further names use the room that short ones leave: at least half as many again, if they
+  // fit. It has no effect with max_descriptions, whose room they would take.
+  static constexpr bool extra_short_names = false;
 
   static constexpr size_t max_tensor_rank = 6;
   static constexpr size_t max_metadata_bytes = 32;

@@ -94,6 +94,32 @@ def test_a_buffer_of_any_size_gives_the_newest_events_and_counts_the_rest(flatri
     assert events[-1]["name"].endswith("n49")
 
 
+def test_hundreds_of_delegate_names_stay_distinct(flatring, situation):
+    folder = situation("delegate_names").parent
+
+    def ids(name, nodes):
+        """Of each node. Its number is its duration, and it has one id in both runs."""
+        dump = folder / f"{name}.etdp"
+        events = [event for event in flatring.events(dump) if "delegate_id" in event]
+        assert [event["end"] - event["start"] for event in events] == [*range(1, nodes + 1)] * 2
+        found = [event["delegate_id"] for event in events]
+        assert found[:nodes] == found[nodes:]
+        assert len(set(found)) == nodes
+        assert len(flatring.json("summary", dump)["rows"]) == nodes + 1
+        (block,) = inspector.open_and_print(dump).event_blocks
+        assert [len(row.perf_data.raw) for row in block.events] == [2] * (nodes + 1)
+        return found[:nodes]
+
+    assert ids("xnnpack", 150) == [f"Fully Connected (NC, F32) GEMM #{n + 1}" for n in range(150)]
+    assert ids("roomy", 400) == [f"{'v' * 53}é{'w' * 150}{n + 1}}}" for n in range(400)]
+    cut = ids("vulkan", 400)
+    assert all(re.fullmatch(r"v{53}~[0-9a-f]{8}", name) for name in cut[:95])
+    assert all(number >= 1 << 30 for number in cut[95:])
+    text = flatring("summary", folder / "vulkan.etdp").stdout
+    assert "95 names" in text
+    assert "Raise max_names" in text
+
+
 def test_the_adapter_allocates_nothing(flatring, situation):
     assert len(flatring.events(situation("no_allocation"))) == 4
 
@@ -137,6 +163,7 @@ def compiles(source, *flags, compiler="c++"):
 PARTS = [
     "adapters/executorch/platform",
     "detail/adapters/executorch/tensors",
+    "detail/adapters/executorch/distinct_names",
     "detail/adapters/executorch/name_cache",
     "detail/adapters/executorch/recording",
 ]

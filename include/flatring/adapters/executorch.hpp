@@ -25,6 +25,14 @@ struct executorch_config : default_config {
   // Asked once, at the first event; 0 is unknown. Override it along with the port.
   static uint64_t clock_hz() noexcept { return port::ticks_per_second(); }
 
+  // True for a name whose text never changes, such as one in flash. It is then known by its
+  // address, and not compared at each span. By default that is the runtime's commonest name, where
+  // the linker has merged its literal with this one.
+  static bool is_constant(const char* name) noexcept {
+    const char* const commonest = "OPERATOR_CALL";
+    return name == commonest;
+  }
+
   // About 230 operators, which take two spans each.
   static constexpr size_t event_bytes = 8192;
 
@@ -33,6 +41,7 @@ struct executorch_config : default_config {
 
   static constexpr size_t max_names = 96;
   static constexpr size_t max_name_length = 63;
+  static constexpr bool extra_short_names = true;
   static constexpr size_t max_metadata_bytes = 64;
   static constexpr size_t max_record_bytes = 480;  // for lists of tensors
 };
@@ -65,9 +74,13 @@ class FLATRING_DETAIL_SWITCHED executorch_tracer final
   // Builds an ETDump of all that was recorded since the last one, and frees the ring. The bytes
   // stay the tracer's until the next dump: do not free() them. Where they would not fit, the oldest
   // events are left out and counted. The result is empty if no block has begun.
-  dump get_etdump_data(etdump_mode mode = etdump_mode::inspector) noexcept {
+  FLATRING_DETAIL_INLINE dump get_etdump_data(etdump_mode mode = etdump_mode::inspector) noexcept {
     static_assert(Config::dump_factor != 0, "flatring: raise dump_factor, or use write_etdump()");
-    if (!this->dumped()) dump_bytes_ = this->get_num_blocks() != 0 ? build_dump(mode) : 0;
+    // With a function for each mode, firmware links only the one that it asks for.
+    if (!this->dumped()) {
+      dump_bytes_ = mode == etdump_mode::exact ? build_dump<etdump_mode::exact>()
+                                               : build_dump<etdump_mode::inspector>();
+    }
     return {dump_bytes_ != 0 ? dump_room_ : nullptr, dump_bytes_};
   }
 
@@ -111,12 +124,13 @@ class FLATRING_DETAIL_SWITCHED executorch_tracer final
   }
 
   // Returns the size, or 0 if there is none.
-  size_t build_dump(etdump_mode mode) noexcept {
-    if constexpr (!detail::enabled) return 0;
+  template <etdump_mode Mode>
+  size_t build_dump() noexcept {
+    if (!detail::enabled || this->get_num_blocks() == 0) return 0;
     snapshot<Config> held(this->trace());
     auto& view = const_cast<detail::snapshot_view&>(detail::snapshot_access::view(held));
     const detail::snapshot_view whole = view;
-    while (!write_to_room(held, mode)) {
+    while (!write_to_room<Mode>(held)) {
       if (view.pages == 0) {
         ET_LOG(Error, "flatring: no room for a dump; give the tracer a larger buffer");
         return 0;
@@ -131,8 +145,9 @@ class FLATRING_DETAIL_SWITCHED executorch_tracer final
     return dump_bytes_;
   }
 
-  bool write_to_room(const snapshot<Config>& held, etdump_mode mode) noexcept {
-    const etdump_result result = etdump_writer<Config>(held, mode).write(dump_room_, room_bytes_);
+  template <etdump_mode Mode>
+  bool write_to_room(const snapshot<Config>& held) noexcept {
+    const etdump_result result = etdump_writer<Config>(held, Mode).write(dump_room_, room_bytes_);
     if (result.ok()) end_dump(result.dump_bytes);
     return result.ok();
   }

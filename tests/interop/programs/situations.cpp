@@ -175,6 +175,50 @@ void buffer_sizes() {
   }
 }
 
+// Two runs of a backend that names each of its nodes.
+template <class Tracer, class Name>
+void log_nodes(Tracer& tracer, const std::string& file, int nodes, Name name_of) {
+  for (int run = 0; run != 2; ++run) {
+    tracer.create_event_block("Execute");
+    const et::EventTracerEntry call = tracer.start_profiling("DELEGATE_CALL");
+    for (int node = 1; node <= nodes; ++node) {
+      const std::string name = name_of(std::to_string(node));
+      const uint64_t start = platform::ticks;
+      const bool is_live = node % 2 == run;
+      const auto begun = is_live ? tracer.start_profiling_delegate(name.c_str(), -1) : call;
+      platform::ticks += static_cast<uint64_t>(node);
+      if (is_live) tracer.end_profiling_delegate(begun);
+      if (!is_live) tracer.log_profiling_delegate(name.c_str(), -1, start, platform::ticks);
+    }
+    tracer.end_profiling(call);
+  }
+  save(tracer, file);
+}
+
+struct many_nodes : flatring::executorch_config {
+  static constexpr size_t event_bytes = 32768;
+  static constexpr size_t max_names = 512;
+  static constexpr size_t max_name_length = 255;
+  static constexpr size_t dump_factor = 8;  // the dump holds the names too
+};
+
+void delegate_names() {
+  const auto xnnpack = [](const std::string& node) {
+    return "Fully Connected (NC, F32) GEMM #" + node;
+  };
+  // The cut falls inside the two-byte letter.
+  const auto vulkan = [](const std::string& node) {
+    return std::string(53, 'v') + "\xC3\xA9" + std::string(150, 'w') + node + "}";
+  };
+  static uint8_t buffer[256 * 1024];
+  flatring::executorch_tracer short_names(et::Span<uint8_t>{buffer});
+  log_nodes(short_names, "xnnpack", 150, xnnpack);
+  flatring::executorch_tracer long_names(et::Span<uint8_t>{buffer});
+  log_nodes(long_names, "vulkan", 400, vulkan);
+  static flatring::executorch_tracer<many_nodes> roomy;
+  log_nodes(roomy, "roomy", 400, vulkan);
+}
+
 size_t allocations = 0;
 
 void no_allocation() {
@@ -205,6 +249,7 @@ int main(int count, char** words) {
       {"tensor_ring", tensor_ring},
       {"wrapping_counter", wrapping_counter},
       {"buffer_sizes", buffer_sizes},
+      {"delegate_names", delegate_names},
       {"no_allocation", no_allocation},
   };
   situations.at(words[1])();

@@ -120,7 +120,7 @@ FLATRING_DETAIL_INLINE bool entry_holds(const entry_head& entry, const char* tex
   return at == length;
 }
 
-// At most half of the buckets of the index fill, so each search ends at an empty one.
+// At most three quarters of the buckets of the index fill, so each search ends at an empty one.
 template <class Sizes>
 constexpr size_t bucket_at(uint32_t hash) noexcept {
   return Sizes::index_at + size_t{4} * (hash % Sizes::buckets);
@@ -133,7 +133,7 @@ FLATRING_DETAIL_OUTLINE name_ref add_name(Recorder& recorder, const char* text, 
   using sizes = typename Recorder::sizes;
   tracer_state& state = *recorder.state();
   entry_head* const entry =
-      reserve_entry<Recorder>(state, length + 1, &state.names, Recorder::config::max_names);
+      reserve_entry<Recorder>(state, length + 1, &state.names, sizes::most_names);
   if (entry == nullptr) {
     recorder.refuse(status::name_table_full);
     return refused_name;
@@ -152,7 +152,8 @@ FLATRING_DETAIL_OUTLINE name_ref add_name(Recorder& recorder, const char* text, 
 
 // Finds `text` in the catalog, or copies it there. Returns refused_name where it does not fit.
 template <class Recorder>
-FLATRING_DETAIL_OUTLINE name_ref intern(Recorder& recorder, const char* text) noexcept {
+FLATRING_DETAIL_OUTLINE name_ref intern(Recorder& recorder,
+                                        [[maybe_unused]] const char* text) noexcept {
   using sizes = typename Recorder::sizes;
   const tracer_state* const state = recorder.state();
   if (state == nullptr) return refused_name;

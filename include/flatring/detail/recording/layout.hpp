@@ -104,6 +104,9 @@ struct layout {
 
  public:
   static constexpr uint32_t buckets = static_cast<uint32_t>(wanted_index / 4);
+  static constexpr size_t most_names = Config::extra_short_names && Config::max_descriptions == 0
+                                           ? buckets / 4 * 3
+                                           : Config::max_names;
   static constexpr uint32_t catalog_bytes = static_cast<uint32_t>(wanted_catalog);
   static constexpr uint32_t tensor_bytes =
       round_up(static_cast<uint32_t>(Config::tensor_bytes), slot_bytes);

@@ -27,6 +27,8 @@ class FLATRING_DETAIL_SWITCHED executorch_recording : public runtime::EventTrace
   using span = typename tracer<Config>::span;
 
  public:
+  using config = Config;
+
   // For your own spans, and for the ways out. The first call attaches it and reads the clock, so it
   // comes after runtime_init() and before any interrupt logs.
   tracer<Config>& trace() noexcept {
@@ -54,8 +56,7 @@ class FLATRING_DETAIL_SWITCHED executorch_recording : public runtime::EventTrace
       result.chain_id = chain;
       result.debug_handle = handle;
     }
-    names_.find(
-        name, result.event_id, [this]() -> auto& { return trace(); });
+    names_.find(name, result.event_id, *this);
     if constexpr (Config::max_open_spans != 0) {
       enter_chain(result.chain_id);
       const span begun = trace_.begin_span(name_access::stored(result.event_id & UINT32_MAX),
@@ -78,7 +79,7 @@ class FLATRING_DETAIL_SWITCHED executorch_recording : public runtime::EventTrace
   }
 
   entry start_profiling_delegate(const char* name, delegate_number number) noexcept override {
-    const span begun = trace_.begin_delegate({stored(name), number}, instruction());
+    const span begun = trace_.begin_delegate(id_of(name, number), instruction());
     return {pack(begun), chain_id_, debug_handle_, begun.start,
             (begun.flags & named_delegate) != 0 ? id_type::kStr : id_type::kInt};
   }
@@ -93,25 +94,28 @@ class FLATRING_DETAIL_SWITCHED executorch_recording : public runtime::EventTrace
   void log_profiling_delegate(const char* name, delegate_number number, et_timestamp_t start,
                               et_timestamp_t end, const void* metadata = nullptr,
                               size_t metadata_size = 0) noexcept override {
-    const delegate_id id = {stored(name), number};
+    const delegate_id id = id_of(name, number);
     if (end < start && start <= UINT32_MAX) end += uint64_t{1} << 32;
     const uint64_t shift = ticks_wrapped_before(start);
     trace_.log_delegate(id, start + shift, end + shift, instruction(), {metadata, metadata_size},
                         chain_id_);
   }
 
-  runtime::AllocatorID track_allocator(const char* name) noexcept override {
-    const allocator added = trace_.add_allocator(stored(name));
+  runtime::AllocatorID track_allocator([[maybe_unused]] const char* name) noexcept override {
+    allocator added;
+    if constexpr (logs(kinds::allocations)) added = trace_.add_allocator(stored(name));
     if (added.id - 1U < named_allocators) allocator_names_[added.id - 1U] = added.stored_name;
     return added.id;
   }
 
-  void track_allocation(runtime::AllocatorID id, size_t size) noexcept override {
-    if (id > UINT16_MAX) return static_cast<void>(refuse(status::invalid_argument));
+  void track_allocation(runtime::AllocatorID id, [[maybe_unused]] size_t size) noexcept override {
+    if (id > UINT16_MAX || !logs(kinds::allocations)) {
+      return static_cast<void>(refuse(status::invalid_argument));
+    }
     allocator pool;
     pool.id = static_cast<uint16_t>(id);
     if (id - 1 < named_allocators) pool.stored_name = allocator_names_[id - 1];
-    trace().log_allocation(pool, size);
+    if constexpr (logs(kinds::allocations)) trace().log_allocation(pool, size);
   }
 
   logged log_evalue(const runtime::EValue& value,
@@ -127,9 +131,9 @@ class FLATRING_DETAIL_SWITCHED executorch_recording : public runtime::EventTrace
       if (list.size() > 1) values_ += static_cast<int32_t>(list.size()) - 1;
       return result_of(log(from, list));
     }
-    if (value.isInt()) return result_of(log(from, value.toInt()));
-    if (value.isDouble()) return result_of(log(from, value.toDouble()));
-    if (value.isBool()) return result_of(log(from, value.toBool()));
+    if (value.isInt()) return result_of(log(from, scalar(value.toInt())));
+    if (value.isDouble()) return result_of(log(from, scalar(value.toDouble())));
+    if (value.isBool()) return result_of(log(from, scalar(value.toBool())));
     return result_of(refuse(status::invalid_argument));
   }
 
@@ -190,6 +194,9 @@ class FLATRING_DETAIL_SWITCHED executorch_recording : public runtime::EventTrace
  private:
   static constexpr uint32_t named_allocators = 8;
 
+  // The runtime may make any call, so one of a kind that the config leaves out is refused.
+  static constexpr bool logs(uint32_t kind) noexcept { return has_any(Config::kinds, kind); }
+
   auto& recorder() noexcept { return tracer_access::recorder(trace_); }
   int32_t instruction() const noexcept { return static_cast<int32_t>(debug_handle_); }
   status refuse(status reason) noexcept { return tracer_access::recorder(trace()).refuse(reason); }
@@ -201,9 +208,14 @@ class FLATRING_DETAIL_SWITCHED executorch_recording : public runtime::EventTrace
 
   event_name stored(const char* text) noexcept {
     int64_t ref = no_name;
-    names_.find(
-        text, ref, [this]() -> auto& { return trace(); });
+    names_.find(text, ref, *this);
     return name_access::stored(static_cast<name_ref>(ref));
+  }
+
+  FLATRING_DETAIL_OUTLINE delegate_id id_of(const char* name, delegate_number number) noexcept {
+    const event_name known = stored(name);
+    if (name_access::ref(known) == refused_name && number == -1) return number_for_name(name);
+    return {known, number};
   }
 
   FLATRING_DETAIL_OUTLINE void end_in_full(const entry& begun) noexcept {
@@ -240,36 +252,54 @@ class FLATRING_DETAIL_SWITCHED executorch_recording : public runtime::EventTrace
     return extended <= now ? extended - start : 0;
   }
 
+  // Value is a scalar, a tensor or a list of tensors.
+  template <class Value>
+  status log([[maybe_unused]] const origin& from, [[maybe_unused]] const Value& value) noexcept {
+    constexpr bool is_tensor = is_same<Value, tensor_type>;
+    constexpr bool is_list = is_same<Value, runtime::ArrayRef<tensor_type>>;
+    if constexpr (!logs(is_tensor ? kinds::tensors
+                        : is_list ? kinds::tensor_lists
+                                  : kinds::scalars)) {
+      return refuse(status::invalid_argument);
+    } else {
+      prepare_value();
+      if constexpr (is_tensor) {
+        return record_tensor(recorder(), source_of(recorder(), from, value_type::tensor),
+                             view_of(value), sink_store(recorder(), sink_));
+      } else if constexpr (is_list) {
+        return record_tensor_list(recorder(), source_of(recorder(), from, value_type::tensor_list),
+                                  tensor_views{value.data()}, value.size(),
+                                  sink_store(recorder(), sink_));
+      } else {
+        return trace_.log_value(from, value);
+      }
+    }
+  }
   void prepare_value() noexcept {
     trace();
     restart_if_dumped();
     enter_chain(chain_id_);
   }
-  status log(const origin& from, scalar value) noexcept {
-    prepare_value();
-    return trace_.log_value(from, value);
-  }
-  status log(const origin& from, const tensor_type& tensor) noexcept {
-    prepare_value();
-    return record_tensor(recorder(), source_of(recorder(), from, value_type::tensor),
-                         view_of(tensor), sink_store(recorder(), sink_));
-  }
-  status log(const origin& from, runtime::ArrayRef<tensor_type> list) noexcept {
-    prepare_value();
-    return record_tensor_list(recorder(), source_of(recorder(), from, value_type::tensor_list),
-                              tensor_views{list.data()}, list.size(),
-                              sink_store(recorder(), sink_));
-  }
 
   template <class Value>
   logged log_from_delegate(const char* name, delegate_number number, const Value& value) noexcept {
+    origin from(instruction());
+    logged wanted = admit(name, number, from);
+    if (!wanted.ok() || !*wanted) return wanted;
+    return result_of(log(from, value));
+  }
+
+  // False for a delegate's value that the filter leaves out. Otherwise `from` gets the delegate.
+  FLATRING_DETAIL_OUTLINE logged admit(const char* name, delegate_number number,
+                                       origin& from) noexcept {
     if (!delegate_id(name, number).is_valid()) return result_of(refuse(status::bad_delegate_id));
     if (filter_ != nullptr) {
       logged left_out = filter_->filter(name, number);
       if (!left_out.ok()) return left_out;
       if (*left_out) return false;
     }
-    return result_of(log(origin(instruction()).in({stored(name), number}), value));
+    from = from.in(id_of(name, number));
+    return true;
   }
 
   static logged result_of(status outcome) noexcept {
