@@ -63,7 +63,7 @@ class FLATRING_DETAIL_SWITCHED stream {
   }
 
   // This many bytes from peek() have been sent.
-  void advance(size_t sent) noexcept {
+  void advance([[maybe_unused]] size_t sent) noexcept {
     if constexpr (detail::enabled) unsent_ -= detail::smaller(sent, unsent_);
   }
 

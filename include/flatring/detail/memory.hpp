@@ -107,9 +107,9 @@ FLATRING_DETAIL_INLINE void copy_slot(slot* to, const slot* from) noexcept {
 FLATRING_DETAIL_INLINE slot* copy_slot_pair(void* to, const void* from) noexcept {
   auto* target = static_cast<slot*>(to);
   const auto* source = static_cast<const slot*>(from);
-#ifdef __thumb2__
+#ifdef __thumb__
   __asm__ volatile("ldm %1!, {r0-r3}\n stm %0!, {r0-r3}\n ldm %1!, {r0-r3}\n stm %0!, {r0-r3}"
-                   : "+r"(target), "+r"(source)
+                   : "+l"(target), "+l"(source)
                    :
                    : "r0", "r1", "r2", "r3", "memory");
 #else

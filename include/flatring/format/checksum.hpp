@@ -21,7 +21,8 @@ FLATRING_DETAIL_INLINE uint32_t checksum_words(uint32_t sum, const void* memory,
 
 // The same without a loop, for a size that is known.
 template <size_t Bytes>
-FLATRING_DETAIL_INLINE uint32_t checksum_words(uint32_t sum, const void* memory) noexcept {
+FLATRING_DETAIL_INLINE uint32_t checksum_words(uint32_t sum,
+                                               [[maybe_unused]] const void* memory) noexcept {
   if constexpr (Bytes == 0) {
     return sum;
   } else {

@@ -61,7 +61,11 @@ struct systick_clock {
   static constexpr unsigned counter_bits = 24;
   static constexpr bool counts_down = true;
 
-  static uint32_t now() noexcept { return Registers::read(0xE000E018); }  // SYST_CVR
+  __attribute__((always_inline)) static uint32_t now() noexcept {
+    const uint32_t count = Registers::read(0xE000E018);  // SYST_CVR
+    if (count > full_period) __builtin_unreachable();    // spares each reading a mask
+    return count;
+  }
 
   [[nodiscard]] static bool start() noexcept {
     if ((Registers::read(control) & enable) == 0) {

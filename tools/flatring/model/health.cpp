@@ -38,7 +38,8 @@ constexpr std::array<explanation, detail::status_count> explanations = {{
     {"frozen", "event", "lost because the trace was frozen",
      "That is expected after freeze() or a trigger."},
     {"invalid_argument", "event", "lost to a bad argument",
-     "Look for null data, a number out of range or a rank above max_tensor_rank."},
+     "Look for null data, a number out of range, a rank above max_tensor_rank or more handlers "
+     "than max_nested_interrupts."},
     {"bad_delegate_id", "event", "lost to a bad delegate id",
      "Give a name or a number, and not both."},
     {"wrong_span_kind", "span", "lost to the wrong end call",

@@ -140,18 +140,16 @@ class encoder {
   FLATRING_DETAIL_HOT link table_vector(unsigned section, size_t count, size_t end, size_t stride,
                                         uint32_t (&scratch)[Words]) noexcept {
     const link at = next(section);
-    word(section, count);
-    if (section != active_) {
-      skip(section, 4 * count);
-      return at;
-    }
-    // Each element is the distance from itself to its table.
-    for (size_t offset = end - count * stride - at - 4; count != 0;) {
-      size_t filled = 0;
+    skip(section, 4 + 4 * count);
+    if (section != active_) return at;
+    // The length, and then each element's distance from itself to its table.
+    scratch[0] = static_cast<uint32_t>(count);
+    size_t offset = end - count * stride - at - 4;
+    for (size_t filled = 1; filled != 0 || count != 0; filled = 0) {
       for (; filled != Words && count != 0; --count, offset += stride - 4) {
         scratch[filled++] = static_cast<uint32_t>(offset);
       }
-      bytes(section, scratch, 4 * filled);
+      send(scratch, 4 * filled);
     }
     return at;
   }

@@ -129,8 +129,9 @@ FLATRING_DETAIL_OUTLINE status record_fault(Recorder& recorder, const fault& wha
 
 // Logs an instant. Only the first trigger sets the window of events that is kept.
 template <class Recorder>
-FLATRING_DETAIL_OUTLINE status record_trigger(Recorder& recorder, name_ref name, uint32_t before,
-                                              uint32_t after) noexcept {
+FLATRING_DETAIL_OUTLINE status record_trigger(Recorder& recorder, [[maybe_unused]] name_ref name,
+                                              [[maybe_unused]] uint32_t before,
+                                              [[maybe_unused]] uint32_t after) noexcept {
   static_assert(Recorder::config::triggers, "flatring: set triggers = true to use trigger()");
   if constexpr (enabled) {
     const typename Recorder::scoped_lock lock;

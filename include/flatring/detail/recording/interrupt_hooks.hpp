@@ -44,7 +44,7 @@ FLATRING_DETAIL_OUTLINE status drop_hooked_handlers(Recorder& recorder, uint32_t
 
 template <class Recorder>
 FLATRING_DETAIL_OUTLINE status enter_by_hook(Recorder& recorder, name_ref name,
-                                             uint16_t task) noexcept {
+                                             [[maybe_unused]] uint16_t task) noexcept {
   status result = status::ok;
   if constexpr (enabled) {
     if (recorder.state() == nullptr) return recorder.refuse(status::not_attached);
@@ -68,7 +68,8 @@ FLATRING_DETAIL_OUTLINE status enter_by_hook(Recorder& recorder, name_ref name,
 }
 
 template <class Recorder>
-FLATRING_DETAIL_OUTLINE status leave_by_hook(Recorder& recorder, uint16_t task) noexcept {
+FLATRING_DETAIL_OUTLINE status leave_by_hook(Recorder& recorder,
+                                             [[maybe_unused]] uint16_t task) noexcept {
   status result = status::ok;
   if constexpr (enabled) {
     if (recorder.state() == nullptr) return result;

@@ -129,7 +129,7 @@ FLATRING_DETAIL_INLINE bool record_if_long(
 // For a scope, which keeps the result in registers until end_interrupt().
 template <class Recorder>
 FLATRING_DETAIL_INLINE open_handler<typename Recorder::start_time> begin_interrupt(
-    Recorder& recorder, name_ref name, uint16_t task) noexcept {
+    Recorder& recorder, [[maybe_unused]] name_ref name, [[maybe_unused]] uint16_t task) noexcept {
   if constexpr (enabled) {
     auto open = [&]() __attribute__((always_inline)) {
       const typename Recorder::scoped_lock lock;

@@ -80,8 +80,9 @@ FLATRING_DETAIL_HOT bool try_end_tracked_span(
   // half a wrap before that.
   const uint64_t last = recorder.last_reading();
   const auto began = static_cast<uint32_t>(start_of<Recorder>(span.start));
-  if (high_word(last) != load_word(&entry.start, 4)) return false;
-  if ((static_cast<uint32_t>(last) - began) >> 31 != 0 || !recorder.try_stamp(stamp)) return false;
+  const uint32_t other_wrap = high_word(last) ^ load_word(&entry.start, 4);
+  if ((other_wrap | (static_cast<uint32_t>(last) - began) >> 31) != 0) return false;
+  if (!recorder.try_stamp(stamp)) return false;
   recorder.fill(window, window.cursor, span.identity, static_cast<uint32_t>(span.instruction),
                 static_cast<uint32_t>(span.start), stamp);
   entry.head = 0;

@@ -28,12 +28,8 @@ class recorder : public page_turner<Config> {
 
   // Locked. The time in full.
   FLATRING_DETAIL_INLINE uint64_t read_clock() noexcept {
-    if constexpr (port::raw_stamps) {
-      time_.advance(time_.read());
-    } else if (__builtin_expect(!time_.advance_low(time_.read()), 0)) {
-      mark_time();
-    }
-    return time_.whole();
+    // To read a wide counter takes too much code to repeat in a build for size.
+    return for_size && port::counter_bits > 32 ? read_clock_by_call() : read_clock_in_line();
   }
 
   // Locked. With raw stamps, this may be up to half a wrap old.
@@ -49,7 +45,7 @@ class recorder : public page_turner<Config> {
 
   FLATRING_DETAIL_INLINE uint64_t now() noexcept {
     if constexpr (port::counter_bits == 64) {
-      return port::extend(0, Config::port::now());
+      return read_wide_clock();
     } else {
       return lock_and_read_clock();
     }
@@ -58,8 +54,10 @@ class recorder : public page_turner<Config> {
   FLATRING_DETAIL_INLINE start_time span_start() noexcept {
     if constexpr (port::raw_stamps) {
       return time_.read();
+    } else if constexpr (port::counter_bits == 64) {
+      return port::extend(0, Config::port::now());
     } else {
-      return now();
+      return lock_and_read_clock();
     }
   }
 
@@ -136,9 +134,13 @@ class recorder : public page_turner<Config> {
       return put_short(first, second, third, stamp());
     } else {
       // Out of line, this form has fewer registers to save.
-      uint32_t time = 0;
-      return (try_stamp(time) && try_put_short(first, second, third, time)) ||
-             put_short_slowly(first, second, third);
+      if constexpr (!port::raw_stamps) read_clock();
+      write_window& into = *window;
+      if (into.has_room(1)) {
+        fill(into, into.cursor, first, second, third, fresh_stamp());
+        return true;
+      }
+      return put_short_slowly(first, second, third);
     }
   }
 
@@ -194,11 +196,15 @@ class recorder : public page_turner<Config> {
  private:
   static constexpr uint32_t short_head = make_head(record_kind{}, head_event, slot_bytes);
 
+  // Locked. It reads a raw counter itself; any other must just have been read.
+  FLATRING_DETAIL_INLINE uint32_t fresh_stamp() const noexcept {
+    return port::raw_stamps ? static_cast<uint32_t>(time_.read()) : time_.low();
+  }
+
   // Locked.
   FLATRING_DETAIL_OUTLINE bool put_short_slowly(uint32_t first, uint32_t second,
                                                 uint32_t third) noexcept {
-    const uint32_t time = stamp();
-    if constexpr (!port::raw_stamps) return put_short(first, second, third, time);
+    const uint32_t time = fresh_stamp();
     slot* const at = base::make_room(short_head, time);
     if (at != nullptr) fill(*window, at, first, second, third, time);
     return at != nullptr;
@@ -215,6 +221,21 @@ class recorder : public page_turner<Config> {
   FLATRING_DETAIL_OUTLINE uint64_t lock_and_read_clock_in_full() noexcept {
     const scoped_lock lock;
     return read_clock();
+  }
+
+  // Locked.
+  FLATRING_DETAIL_INLINE uint64_t read_clock_in_line() noexcept {
+    if constexpr (port::raw_stamps) {
+      time_.advance(time_.read());
+    } else if (__builtin_expect(!time_.advance_low(time_.read()), 0)) {
+      mark_time();
+    }
+    return time_.whole();
+  }
+  FLATRING_DETAIL_OUTLINE uint64_t read_clock_by_call() noexcept { return read_clock_in_line(); }
+
+  FLATRING_DETAIL_HOT static uint64_t read_wide_clock() noexcept {
+    return port::extend(0, Config::port::now());
   }
 
   FLATRING_DETAIL_OUTLINE void mark_time() noexcept {

@@ -9,8 +9,8 @@
 namespace flatring::detail {
 
 template <class Recorder>
-FLATRING_DETAIL_OUTLINE status record_run(Recorder& recorder, name_ref name,
-                                          int32_t bundled_input) noexcept {
+FLATRING_DETAIL_OUTLINE status record_run(Recorder& recorder, [[maybe_unused]] name_ref name,
+                                          [[maybe_unused]] int32_t bundled_input) noexcept {
   if constexpr (enabled) {
     {
       const typename Recorder::scoped_lock lock;

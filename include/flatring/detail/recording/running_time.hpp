@@ -40,7 +40,15 @@ class running_time {
 
   // The same, unless the high word would change: then it returns false and changes nothing.
   FLATRING_DETAIL_INLINE bool advance_low(reading counter) noexcept {
-    if constexpr (traits::counter_bits <= 32) {
+    if constexpr (traits::counter_bits < 32 && counts_down_of<Port>) {
+      // Between two wraps, a reading only replaces the low bits. SysTick needs no mask for that.
+      uint32_t time = (low_ | mask) - (counter & mask);
+      if (__builtin_expect(time < low_, 0)) {
+        time += mask + 1;
+        if (time < low_) return false;
+      }
+      low_ = time;
+    } else if constexpr (traits::counter_bits <= 32) {
       uint32_t sum = 0;
       if (__builtin_add_overflow(low_, ticks_until(counter), &sum)) return false;
       low_ = sum;
@@ -53,9 +61,11 @@ class running_time {
   }
 
  private:
+  static constexpr uint32_t mask = UINT32_MAX >> (32 - smaller(traits::counter_bits, 32U));
+
   FLATRING_DETAIL_INLINE uint32_t ticks_until(uint32_t counter) const noexcept {
     const uint32_t count = counts_down_of<Port> ? ~counter : counter;
-    return (count - low_) & (UINT32_MAX >> (32 - traits::counter_bits));
+    return (count - low_) & mask;
   }
 
   uint32_t low_ = 0;

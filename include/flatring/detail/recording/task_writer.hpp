@@ -69,8 +69,10 @@ FLATRING_DETAIL_HOT uint16_t record_task(Recorder& recorder, uint16_t task) noex
 // task's. The entry is filled in place, since a scheduler's hook has little stack.
 // False where there is no room for it.
 template <class Recorder>
-FLATRING_DETAIL_OUTLINE bool describe_task(Recorder& recorder, uint32_t task, name_ref name,
-                                           subject what, int32_t priority = 0) noexcept {
+FLATRING_DETAIL_OUTLINE bool describe_task(Recorder& recorder, [[maybe_unused]] uint32_t task,
+                                           [[maybe_unused]] name_ref name,
+                                           [[maybe_unused]] subject what,
+                                           [[maybe_unused]] int32_t priority = 0) noexcept {
   if constexpr (enabled) {
     tracer_state* const state = recorder.state();
     if (state == nullptr) return false;
