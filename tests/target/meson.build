@@ -7,7 +7,6 @@ executable('board_check', 'firmware/board_check.cpp', dependencies: board_dep)
 if board_has_interrupts
   executable('long_run', 'firmware/long_run.cpp', cpp_args: strict_warnings,
     dependencies: board_dep)
-  executable('stepped_writer', 'firmware/stepped_writer.cpp', dependencies: board_dep)
 elif board_name == 'host'
   executable('cached_writer', 'firmware/cached_writer.cpp', dependencies: board_dep)
 endif
@@ -28,7 +27,7 @@ else
 endif
 
 if board_has_interrupts
-  foreach name : ['interrupt_sweep', 'fault_in_write']
+  foreach name : ['interrupt_sweep', 'fault_in_write', 'stepped_writer']
     foreach suffix, level : levels
       executable(name + suffix, 'firmware' / name + '.cpp', cpp_args: strict_warnings,
         dependencies: board_dep, override_options: level)

@@ -4,6 +4,7 @@
 import itertools
 
 import pytest
+from emulation import LEVELS
 from single_step import Stepper
 
 EVENTS_A_ROUND = 16
@@ -66,11 +67,12 @@ def check_images(flatring, images, elf):
     assert open_names == {"outer", "new0", "new1", "new2", "tick", "fused", 5}
 
 
+@pytest.mark.parametrize("level", LEVELS)
 @pytest.mark.parametrize("target", ["cortex-m4", "rv32"])
 def test_a_writer_stopped_at_any_instruction_leaves_whole_records(
-    flatring, firmware, tmp_path, target
+    flatring, firmware, tmp_path, target, level
 ):
-    program = firmware("stepped_writer", target)
+    program = firmware("stepped_writer" + LEVELS[level], target)
     with Stepper(program, tmp_path, "stepped") as processor:
         processor.run_to("begin_steps")
         images = [processor.read_and_step()]

@@ -53,7 +53,63 @@ void fill_floats(random_words& random, uint8_t* data, uint32_t count, uint32_t t
   }
 }
 
+struct long_names_config : small_config {
+  static constexpr size_t max_names = 2;
+  static constexpr size_t max_name_length = longest;
+};
+
+// The clock is read at random steps of less than a wrap, well past 2^32.
+template <unsigned Bits, bool Down>
+bool clocks_agree() {
+  using port = stepped_port<Bits, Down>;
+  constexpr uint32_t most = (uint32_t{1} << Bits) - 1;
+  random_words random;
+  detail::running_time<port> time;
+  bool agree = true;
+  for (ticks = 0; ticks >> 34 == 0;) {
+    const uint32_t choice = random.next();
+    const uint32_t to_wrap = most - (static_cast<uint32_t>(ticks) & most);
+    const uint32_t steps[] = {0, 1, most, to_wrap, choice >> 8 & most};
+    const uint32_t high = detail::high_word(ticks);
+    ticks += steps[detail::smaller<uint32_t>(choice & 7, 4)];
+    const bool advanced = time.advance_low(port::now());
+    if (!advanced) time.advance(port::now());
+    agree &= time.whole() == ticks && advanced == (detail::high_word(ticks) == high);
+  }
+  return agree;
+}
+
 }  // namespace
+
+TEST_CASE("the quick reading of a narrow counter gives the true time") {
+  CHECK((clocks_agree<24, true>()));
+  CHECK((clocks_agree<24, false>()));
+  CHECK((clocks_agree<31, true>()));
+}
+
+TEST_CASE("a copied name is found again, and no other for it, at each length and alignment") {
+  bool exact = true;
+  for (uint32_t length = 1; length <= longest; ++length) {
+    fixture<long_names_config> trace;
+    alignas(4) char room[longest + 4];
+    // The name at an offset, with one letter changed if `odd` is within it.
+    const auto intern = [&](uint32_t offset, uint32_t odd) {
+      volatile char* const text = room + offset;
+      for (uint32_t at = 0; at != length; ++at) {
+        text[at] = static_cast<char>(at == odd ? '!' : '0' + at);
+      }
+      text[length] = 0;
+      return detail::name_access::ref(trace.intern(room + offset));
+    };
+    const detail::name_ref first = intern(length % 4, length);
+    exact &= first != detail::refused_name;
+    for (uint32_t offset = 0; offset != 4; ++offset) {
+      exact &= intern(offset, length) == first;
+      for (uint32_t odd = 0; odd != length; ++odd) exact &= intern(offset, odd) != first;
+    }
+  }
+  CHECK(exact);
+}
 
 TEST_CASE("tuned digests of bytes equal the plain ones at each length and alignment") {
   random_words random;
@@ -89,8 +145,12 @@ TEST_CASE("tuned digests of floats equal the plain ones at each length and align
   bool agree = true;
   for (uint32_t offset = 0; offset != 16; ++offset) {
     for (uint32_t count = 0; count <= longest; ++count) {
-      fill_floats(random, arena + offset, count, 100 + count, (offset + count) % 2 != 0 ? 6 : 16);
-      agree &= digests_agree(dtype::float32, arena + offset, count);
+      // With no edges; with zeros and subnormals; with NaN and infinities too.
+      static constexpr uint32_t edge_counts[] = {0, 6, 16};
+      for (const uint32_t odd : edge_counts) {
+        fill_floats(random, arena + offset, count, 100 + count, odd);
+        agree &= digests_agree(dtype::float32, arena + offset, count);
+      }
     }
   }
   CHECK(agree);
