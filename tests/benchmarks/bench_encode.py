@@ -25,15 +25,18 @@ def run_encoder(context: Context, level: str) -> tuple[dict[str, float], int]:
     return figures, len(spans)
 
 
+def named_spans(context: Context, key: str) -> int:
+    """How many the capture `key` holds. Its name says how many names they go through."""
+    spans = context.events(key)
+    count = int(key.split("_")[1])
+    numbered = all(int(span["name"][-3:]) == span["instruction"] % count for span in spans)
+    expect(numbered and len(spans) > 1800, f"a ring of spans with their own names in {key}")
+    return len(spans)
+
+
 def many_names(context: Context) -> dict[str, float]:
-    figures = firmware.run(context, firmware.build(context, "names", ["encode_names.cpp"]))
-    for key, instructions in figures.items():
-        spans = context.events(key)
-        count = int(key.split("_")[1])
-        numbered = all(int(span["name"][-3:]) == span["instruction"] % count for span in spans)
-        expect(numbered and len(spans) > 1800, f"a ring of spans with their own names in {key}")
-        figures[key] = round(instructions / len(spans), 2)
-    return figures
+    totals = firmware.run(context, firmware.build(context, "names", ["encode_names.cpp"]))
+    return {key: round(total / named_spans(context, key), 2) for key, total in totals.items()}
 
 
 def flash_bytes(context: Context, kinds: list[str], *flags: str) -> int:

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import firmware
+from bench_encode import named_spans
 from emulation import call
 from firmware import Context, Toolchain, expect
 
@@ -30,4 +31,10 @@ def measure(context: Context) -> dict[str, float]:
             one, nine = (sizes[f"{counter}_{n}"] - sizes[f"untraced_{n}"] for n in ("one", "nine"))
             figures[f"first_site_bytes_{name}_{bits}"] = one
             figures[f"site_bytes_{name}_{bits}"] = (nine - one) / 8
+
+        elf = firmware.build(context, name, ["matrix_names.cpp"], level, toolchain=toolchain)
+        for key, figure in firmware.run(context, elf, toolchain).items():
+            spans = named_spans(context, key)
+            is_total = key.startswith("encode")
+            figures[f"{key}_{name}"] = round(figure / spans, 2) if is_total else figure
     return figures

@@ -31,8 +31,8 @@ COMMON_FLAGS = ["-ffunction-sections", "-fdata-sections", "-Wall", "-Wextra"]
 COMMON_FLAGS += [f"-I{ROOT / 'include'}", f"-I{BOARDS}"]
 # Clang's own uint32_t is not GCC's, and would change the symbols of the board's functions.
 CLANG_FLAGS = [
-    "-ffreestanding",
-    "-fbuiltin",
+    "-nostdlibinc",
+    "-fshort-enums",
     "-U__UINT32_TYPE__",
     "-D__UINT32_TYPE__=unsigned long",
 ]
@@ -79,7 +79,8 @@ class Toolchain:
         if self.compiler == "gcc":
             return [gcc, *processor, *board]
         triple = f"--target={'riscv32' if self.core == 'rv32' else 'arm-none-eabi'}"
-        processor = [flag for flag in processor if not flag.startswith("-misa-spec")]
+        # Clang does not know the first, and with the second it would mangle main().
+        processor = [flag for flag in processor if not flag.startswith(("-misa-spec", "-ffree"))]
         return ["clang++", triple, *processor, *board, *CLANG_FLAGS]
 
 

@@ -43,7 +43,7 @@ def number(value: float) -> str:
 
 def print_table(figures: Figures) -> None:
     rest = dict(figures)
-    print(f"{'':26}{'measured':>10}  {'target':10}{'':8}peers (* measured in this run)")
+    print(f"{'':32}{'measured':>10}  {'target':10}{'':8}peers (* measured in this run)")
     for target in TARGETS:
         if target.key not in figures:
             continue
@@ -52,7 +52,7 @@ def print_table(figures: Figures) -> None:
         limit = f"{'>=' if target.at_least else '<='} {number(target.limit)}"
         verdict = "met" if target.is_met(value) else "MISSED"
         peers = ", ".join([*live, *filter(None, [target.recorded])])
-        print(f"{target.key:26}{number(value):>10}  {limit:10}{verdict:8}{peers}".rstrip())
+        print(f"{target.key:32}{number(value):>10}  {limit:10}{verdict:8}{peers}".rstrip())
     print()
     for key, value in rest.items():
         print(f"{key:56}{number(value):>14}")

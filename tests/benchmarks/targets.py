@@ -5,6 +5,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+import matrix_figures
+
 
 @dataclass(frozen=True)
 class Target:
@@ -24,7 +26,7 @@ class Target:
         return value >= self.limit if self.at_least else value <= self.limit
 
 
-TARGETS = (
+CHOSEN_TARGETS = (
     Target(
         "span_insns",
         "record",
@@ -43,17 +45,30 @@ TARGETS = (
     Target("delegate_span_insns", "record", 24, "ETDumpGen 1,721"),
     Target("allocation_insns", "record", 18, "Trice 16, ETDumpGen 1,248"),
     Target("max_masked_insns", "record", 150, "ETDumpGen has no lock"),
-    Target("record_flash_bytes", "record", 700, "Trice 224, barectf 840", held_at=900),
+    Target("max_masked_insns_Os", "record", 150),
+    Target("max_masked_insns_m0plus", "record", 250),
+    Target("open_span_insns", "record", 50, held_at=82.2),
+    Target("long_name_span_insns", "record", 280),
+    Target("unaligned_name_span_insns", "record", 280),
+    Target("interrupt_span_insns", "record", 32),
+    Target("set_task_insns", "record", 25),
+    Target("hook_stack_bytes", "record", 96),
+    Target("span_insns_m4_gcc_Os_32", "matrix", 27.5),
+    Target("site_bytes_m4_gcc_Os_32", "matrix", 24),
+    Target("span_insns_m0plus_gcc_Os_24", "matrix", 60, held_at=65.8),
+    Target("site_bytes_m0plus_gcc_Os_24", "matrix", 32),
+    Target("record_flash_bytes", "record", 700, "Trice 224, barectf 840", held_at=893),
     Target("encode_insns", "encode", 280, "ETDumpGen 16 (it encodes while recording)"),
     Target("encode_20_names_insns", "encode", 280),
     Target("encode_30_names_insns", "encode", 280),
-    Target("encode_64_names_insns", "encode", 280, held_at=297),
+    Target("encode_64_names_insns", "encode", 280, held_at=294),
     Target("encode_200_copied_names_insns", "encode", 280),
     Target("etdump_span_bytes", "encode", 48, "ETDumpGen 52-76"),
     Target("encode_stack_bytes", "encode", 1024, "ETDumpGen 131,329"),
+    Target("encode_stack_bytes_os", "encode", 1024),
     Target("etdump_spans_flash_bytes", "encode", 3900, "ETDumpGen 12,296"),
-    Target("etdump_own_kinds_flash_bytes", "encode", 5500, held_at=6530),
-    Target("etdump_flash_bytes", "encode", 7200, "ETDumpGen 12,296", held_at=7830),
+    Target("etdump_own_kinds_flash_bytes", "encode", 5500, held_at=6090),
+    Target("etdump_flash_bytes", "encode", 7200, "ETDumpGen 12,296"),
     Target("least_ram_bytes", "encode", 640),
     Target("packed_inference_bytes", "packed", 5, "SystemView 5.9, with no checksum"),
     *(
@@ -88,4 +103,11 @@ TARGETS = (
     Target("rocpd_vs_row_inserts", "host", 6, at_least=True, exact=False),
     Target("host_bytes_per_event", "host", 80, exact=False),
     Target("host_scaling", "host", 12, exact=False),
+)
+
+TARGETS = CHOSEN_TARGETS + tuple(
+    Target(key.format(build), "matrix", round(1.03 * figure, 1))
+    for build, figures in matrix_figures.MEASURED.items()
+    for key, figure in zip(matrix_figures.KEYS, figures)
+    if all(target.key != key.format(build) for target in CHOSEN_TARGETS)
 )

@@ -1,74 +1,26 @@
 // SPDX-License-Identifier: MIT
 //
 // The instructions that an ETDump takes for a span, as the number of names in a cycle grows.
-#include "measure.hpp"
+#include "many_names.hpp"
 
 namespace {
 
-constexpr uint32_t most_names = 200;
-
 struct many_copies : bench::config {
-  static constexpr size_t max_names = most_names;
+  static constexpr size_t max_names = bench::most_names;
 };
 struct many_literals : bench::config {
-  static constexpr size_t etdump_name_slots = most_names;
+  static constexpr size_t etdump_name_slots = bench::most_names;
 };
-
-// Names of 7 to 26 letters, one after the other as the linker lays literals out.
-constexpr struct name_list {
-  alignas(4) char text[most_names * 28] = {};
-  uint16_t starts[most_names] = {};
-  constexpr name_list() {
-    uint32_t at = 0;
-    for (uint32_t index = 0, seed = 1; index != most_names; ++index) {
-      starts[index] = static_cast<uint16_t>(at);
-      seed = seed * 1664525 + 1013904223;
-      for (uint32_t letter = 0; letter != 4 + (seed >> 16) % 20; ++letter) {
-        text[at++] = "conv2d_depthwise_bias_relu"[letter];
-      }
-      for (uint32_t unit = 100; unit != 0; unit /= 10) {
-        text[at++] = static_cast<char>('0' + index / unit % 10);
-      }
-      at += 4 - at % 4;
-    }
-  }
-} names;
-
-uint32_t bytes_written;
-void count_bytes(const uint8_t* /*bytes*/, size_t size) { bytes_written += size; }
-
-// Saves the dump under the name `key`, and reports the instructions for all of it.
-template <class Config>
-void measure(const char* key, uint32_t count, bool is_copied) {
-  static flatring::storage<Config> memory;
-  static flatring::tracer<Config> trace;
-  trace.attach(memory, board::clock_hz);
-  trace.begin_run(FLATRING_NAME("Execute"));
-  for (uint32_t index = 0; index != bench::calls; ++index) {
-    const char* const text = names.text + names.starts[index % count];
-    const flatring::event_name name =
-        is_copied ? flatring::event_name(text) : flatring::detail::name_access::literal(text);
-    trace.end_span(trace.begin_span(name, static_cast<int32_t>(index)));
-  }
-  {
-    const flatring::snapshot held(trace);
-    const board::file dump(key);
-    if (!flatring::etdump_writer(held).write(dump).ok()) return;
-  }
-  bench::report(key, bench::instructions(1, [](int32_t) {
-                  static_cast<void>(flatring::write_etdump(trace, count_bytes));
-                }));
-}
 
 }  // namespace
 
 int main() {
-  measure<bench::config>("encode_20_names_insns", 20, false);
-  measure<bench::config>("encode_30_names_insns", 30, false);
-  measure<bench::config>("encode_64_names_insns", 64, false);
-  measure<bench::config>("encode_72_names_insns", 72, false);
-  measure<bench::config>("encode_100_names_insns", 100, false);
-  measure<many_literals>("encode_200_names_and_slots_insns", 200, false);
-  measure<many_copies>("encode_200_copied_names_insns", 200, true);
+  bench::report_dump<bench::config>("encode_20_names_insns", 20, false);
+  bench::report_dump<bench::config>("encode_30_names_insns", 30, false);
+  bench::report_dump<bench::config>("encode_64_names_insns", 64, false);
+  bench::report_dump<bench::config>("encode_72_names_insns", 72, false);
+  bench::report_dump<bench::config>("encode_100_names_insns", 100, false);
+  bench::report_dump<many_literals>("encode_200_names_and_slots_insns", 200, false);
+  bench::report_dump<many_copies>("encode_200_copied_names_insns", 200, true);
   return 0;
 }
