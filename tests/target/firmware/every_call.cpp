@@ -21,6 +21,8 @@ struct config : flatring::default_config {
   static constexpr size_t max_sync_marks = 3;
   static constexpr bool triggers = true;
   static constexpr bool runtime_categories = true;
+  static constexpr size_t max_statistics = 300;
+  static constexpr size_t worst_run_bytes = 500;
 };
 flatring::storage<config> memory;
 flatring::tracer<config> trace;
@@ -31,6 +33,7 @@ flatring::nonblocking_text_sink channel(board::uart_try_write);
 struct packed_config : flatring::default_config {
   using port = board::port;
   static constexpr size_t stream_sites = 20;
+  static constexpr size_t worst_run_bytes = 100;
 };
 flatring::tracer<packed_config> packed_trace;
 flatring::stream<packed_config> packed_stream;
@@ -110,6 +113,7 @@ void on_schedule([[maybe_unused]] uint16_t task, [[maybe_unused]] const char* na
   trace.log_stack_headroom(task, task);
   trace.task_ended(task);
   trace.leave_interrupt(task);
+  trace.fold();
   trace.freeze({task, task, task});
 #endif
 }
