@@ -70,7 +70,7 @@ class page_packer {
   template <class Note>
   FLATRING_DETAIL_INLINE uint8_t* pack(uint8_t* out, const uint8_t* end, Note note) noexcept {
     if (stage_ == stage::header) {
-      if (end - out <= static_cast<ptrdiff_t>(2 * max_slot_bytes)) return out;
+      if (end - out <= 2 * ptrdiff_t{max_slot_bytes}) return out;
       if (header().run_name != memory_.header.run_name && is_literal(header().run_name)) {
         const slot named_span = {{header().run_name, 0, 0, 0}};
         if (!note(&named_span, &named_span + 1)) return out;
