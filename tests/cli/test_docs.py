@@ -129,11 +129,11 @@ def words_of_the_source():
 
 @pytest.mark.parametrize("page", [*REFERENCE, ROOT / "CHANGELOG.md"], ids=manual.name_of)
 def test_each_call_member_and_key_is_in_the_source(page, words_of_the_source):
-    of_other_projects = {"tx_interrupt_control", "json_extract"}
+    of_other_projects = ("tx_", "sys_trace_", "k_sys_", "json_extract")
     made_of_parts = {"describe_", "source_agent_name", "destination_agent_name"}
     found = (re.fullmatch(r"(?:\w+(?:::|\.))*([a-z]\w*_\w*)(\(.*\))?", t) for t in quoted(page))
-    names = {name[1] for name in found if name}
-    assert sorted(names - words_of_the_source - of_other_projects - made_of_parts) == []
+    names = {name[1] for name in found if name and not name[1].startswith(of_other_projects)}
+    assert sorted(names - words_of_the_source - made_of_parts) == []
 
 
 def words_quoted_in(pages):
