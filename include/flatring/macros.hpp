@@ -82,15 +82,20 @@ FLATRING_DETAIL_INLINE scoped_span<Tracer, Delegate> span_scope(Tracer& owner, b
 
 // Put this first in an interrupt handler. It records a span for the handler, and gives all that the
 // handler logs a task of its own.
-#define FLATRING_INTERRUPT(trace, text, number)                                     \
-  const ::flatring::detail::scoped_interrupt FLATRING_DETAIL_VARIABLE(__COUNTER__)( \
+#define FLATRING_INTERRUPT(trace, text, number)                        \
+  const ::flatring::detail::scoped_interrupt FLATRING_DETAIL_VARIABLE( \
       trace, FLATRING_NAME(text), ::flatring::interrupt_task(number))
 
 #define FLATRING_DETAIL_SPAN(trace, on, text, instruction, ...) \
-  const auto FLATRING_DETAIL_VARIABLE(__COUNTER__) =            \
+  const auto FLATRING_DETAIL_VARIABLE =                         \
       ::flatring::detail::span_scope<false>(trace, on, FLATRING_NAME(text), instruction)
 #define FLATRING_DETAIL_DELEGATE(trace, id, instruction, ...) \
-  const auto FLATRING_DETAIL_VARIABLE(__COUNTER__) =          \
+  const auto FLATRING_DETAIL_VARIABLE =                       \
       ::flatring::detail::span_scope<true>(trace, true, ::flatring::delegate_id(id), instruction)
-#define FLATRING_DETAIL_VARIABLE(number) FLATRING_DETAIL_JOIN(flatring_scope_, number)
+
+// A new name each time. A recent Clang's -Wpedantic objects to __COUNTER__ unless a system
+// header has it.
+#pragma GCC system_header
+#define FLATRING_DETAIL_VARIABLE FLATRING_DETAIL_NUMBERED(__COUNTER__)
+#define FLATRING_DETAIL_NUMBERED(number) FLATRING_DETAIL_JOIN(flatring_scope_, number)
 #define FLATRING_DETAIL_JOIN(first, second) first##second

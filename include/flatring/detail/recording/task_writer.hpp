@@ -101,14 +101,18 @@ FLATRING_DETAIL_OUTLINE bool describe_task(Recorder& recorder, [[maybe_unused]] 
 }
 
 template <class Recorder>
-FLATRING_DETAIL_OUTLINE status append_task_state(Recorder& recorder, uint32_t head, name_ref name,
-                                                 uint32_t change) noexcept {
-  // In place, since every call that this one makes adds to the stack of every task.
-  const auto store = [&](slot * at, uint32_t stamp) __attribute__((always_inline)) {
-    if (at != nullptr) recorder.fill(*recorder.window, at, head, name, change, stamp);
-    return recorder.outcome(at != nullptr);
-  };
-  if constexpr (enabled) return with_name(recorder.with_room(head, store), name);
+FLATRING_DETAIL_OUTLINE status append_task_state([[maybe_unused]] Recorder& recorder,
+                                                 [[maybe_unused]] uint32_t head,
+                                                 [[maybe_unused]] name_ref name,
+                                                 [[maybe_unused]] uint32_t change) noexcept {
+  if constexpr (enabled) {
+    // In place, since every call that this one makes adds to the stack of every task.
+    const auto store = [&](slot * at, uint32_t stamp) __attribute__((always_inline)) {
+      if (at != nullptr) recorder.fill(*recorder.window, at, head, name, change, stamp);
+      return recorder.outcome(at != nullptr);
+    };
+    return with_name(recorder.with_room(head, store), name);
+  }
   return status::ok;
 }
 

@@ -35,8 +35,8 @@ class span_table {
                                                        const slot* end) noexcept {
     statistics_state& table = *in_register(&region::table(state));
     statistics_undo& undo = table.undo;
-    bucket* const buckets = in_register(index(state));
-    const uint32_t tag = region::cursor(state).tag;
+    [[maybe_unused]] bucket* const buckets = in_register(index(state));
+    [[maybe_unused]] const uint32_t tag = region::cursor(state).tag;
     if (at == end) return at;
     do {
       uint32_t identity = at->words[0];

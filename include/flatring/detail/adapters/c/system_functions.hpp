@@ -38,9 +38,9 @@ FLATRING_DETAIL_OUTLINE flatring_status record_heap_use(name_ref heap, uintptr_t
   if constexpr (!has_kind<kinds::allocations>)
     return code(c_recorder().refuse(status::invalid_argument));
   constexpr uint32_t head = make_head(record_kind::memory, head_event, sizeof(memory_record));
-  auto& recorder = c_recorder();
-  const uint64_t time = recorder.now();
+  const uint64_t time = c_recorder().now();
   const auto store = [&](slot * at, uint32_t /*stamp*/) __attribute__((always_inline)) {
+    auto& recorder = c_recorder();  // GCC warns of a capture if the config's namespace is unnamed
     if (at == nullptr) return recorder.outcome(false);
     *at_offset<memory_record>(at) = {head, heap,    0,    flags | memory_record::has_address,
                                      size, address, time, 0};
@@ -48,7 +48,7 @@ FLATRING_DETAIL_OUTLINE flatring_status record_heap_use(name_ref heap, uintptr_t
     recorder.commit(*recorder.window, at, slots_of(head));
     return status::ok;
   };
-  return code(with_name(recorder.with_room(head, store), heap));
+  return code(with_name(c_recorder().with_room(head, store), heap));
 }
 
 // NOLINTBEGIN(misc-definitions-in-headers)
