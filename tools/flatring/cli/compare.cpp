@@ -42,8 +42,8 @@ class compare_call {
                              folder->warnings.end());
     }
     console.warn_of_each(result.warnings);
-    fmt::print("{}", json_ ? comparison_json(result.pairs, result.warnings)
-                           : comparison_text(result.pairs));
+    console.print(json_ ? comparison_json(result.pairs, result.warnings)
+                        : comparison_text(result.pairs));
 
     if (result.diverged) return exit_code::gate_failed;
     if (options_.strict && !result.all_judged) {

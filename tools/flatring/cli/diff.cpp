@@ -67,9 +67,9 @@ class diff_call {
     warn_about_health(base, console);
     warn_about_health(changed, console);
     console.warn_of_each(report.warnings);
-    fmt::print("{}",
-               json_ ? diff_json(report)
-                     : diff_text({base_, changed_}, report, text_page(top_, wants_colour(stdout))));
+    console.print(
+        json_ ? diff_json(report)
+              : diff_text({base_, changed_}, report, text_page(top_, wants_colour(stdout))));
     if (report.outcome() == gate_outcome::inconclusive && options_.strict) {
       console.note("flatring: --strict: the outcome is inconclusive");
       return exit_code::gate_failed;

@@ -15,6 +15,9 @@ namespace flatring::host {
 const std::vector<source_operator>& origins_of(const trace& source, const event& item,
                                                const instruction_label& known);
 
+// What the model says of a kernel that ran at that instruction; empty where it says nothing.
+instruction_label kernel_label(const trace& source, event item, int32_t chain, int32_t instruction);
+
 // Their modules, each once, joined by ", ". Empty where all are at the top level.
 std::string modules_of(const std::vector<source_operator>& origins);
 

@@ -2,6 +2,7 @@
 //
 // Writes the report: one HTML file that loads nothing, of a bounded size for any trace.
 // The page itself is in page/; it draws what this writer embeds as JSON.
+#include "formats/html/html.hpp"
 
 #include <fmt/core.h>
 
@@ -85,20 +86,25 @@ std::string without_markup(std::string_view json) {
 
 }  // namespace
 
-void write_html(const timeline& axis, output_file& file, observer& watcher) {
+std::string html_report(const timeline& axis, observer& watcher) {
+  std::string text;
   std::string_view page = report_assets::page;
   const auto write_up_to = [&](std::string_view marker) {
     const size_t found = page.find(marker);
-    file.write(page.substr(0, found));
+    text += page.substr(0, found);
     page.remove_prefix(found + marker.size());
   };
   write_up_to("{{style}}");
-  file.write(report_assets::style);
+  text += report_assets::style;
   write_up_to("{{data}}");
-  file.write(without_markup(report_data(axis, summarize(axis, watcher))));
+  text += without_markup(report_data(axis, summarize(axis, watcher)));
   write_up_to("{{scripts}}");
-  for (const std::string_view script : report_assets::scripts) file.write(script);
-  file.write(page);
+  for (const std::string_view script : report_assets::scripts) text += script;
+  return text += page;
+}
+
+void write_html(const timeline& axis, output_file& file, observer& watcher) {
+  file.write(html_report(axis, watcher));
 }
 
 }  // namespace flatring::host

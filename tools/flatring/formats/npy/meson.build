@@ -1,1 +1,1 @@
-sources = files('read_array.cpp', 'read_folder.cpp', 'write.cpp')
+sources = files('numpy_array.cpp', 'read_array.cpp', 'read_folder.cpp', 'write.cpp')

@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <map>
 
+#include "formats/npy/numpy_array.hpp"
 #include "formats/npy/numpy_types.hpp"
 #include "formats/registry.hpp"
-#include "model/elements.hpp"
 #include "model/event_fields.hpp"
 #include "platform/files.hpp"
 #include "platform/output_folder.hpp"
@@ -21,7 +21,6 @@ namespace flatring::host {
 namespace {
 
 constexpr size_t max_id_characters = 48;
-constexpr size_t max_numpy_rank = 32;
 
 // Lower case, because some file systems ignore case.
 std::string plain_letters(std::string_view text) {
@@ -51,23 +50,11 @@ std::string file_stem(const logged_tensor& item) {
   return stem;
 }
 
-// Exactly: float32 holds every bfloat16 and 8-bit float.
-byte_buffer widen_to_float32(dtype type, byte_view bytes) {
-  const size_t size = detail::element_bytes(type);
-  byte_buffer wide(bytes.size() / size * sizeof(float));
-  for (size_t index = 0; index < bytes.size() / size; ++index) {
-    const auto value = static_cast<float>(stored_value(type, bytes.subspan(index * size)));
-    std::memcpy(&wide[index * sizeof value], &value, sizeof value);
-  }
-  return wide;
-}
-
-void write_array(const std::filesystem::path& path, dtype type, const std::vector<int64_t>& sizes,
-                 byte_view bytes) {
+void write_array(const std::filesystem::path& path, const numpy_array& array) {
   std::string shape;
-  for (const int64_t size : sizes) shape += fmt::format("{}, ", size);
+  for (const int64_t size : array.sizes) shape += fmt::format("{}, ", size);
   std::string header = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}), }}",
-                                   numpy_code(type), shape);
+                                   numpy_code(array.type), shape);
   constexpr size_t prefix_bytes = 10;
   header.append(63 - (prefix_bytes + header.size()) % 64, ' ') += '\n';
   const uint8_t version_and_length[] = {1, 0, static_cast<uint8_t>(header.size()),
@@ -76,25 +63,8 @@ void write_array(const std::filesystem::path& path, dtype type, const std::vecto
   file.write(npy_magic);
   file.write(version_and_length);
   file.write(header);
-  file.write(bytes);
+  file.write(array.bytes);
   file.commit();
-}
-
-void write_tensor(const std::filesystem::path& path, const tensor& content) {
-  if (!has_elements(content)) {  // of an unknown dtype
-    write_array(path, dtype::uint8, {static_cast<int64_t>(content.data.size())}, content.data);
-    return;
-  }
-  const byte_buffer bytes = elements_in_order(content, row_major_order(content));
-  const bool native = std::ranges::any_of(
-      numpy_dtypes, [&](dtype known) { return same_storage(known, content.type); });
-  const std::vector<int64_t> flat{static_cast<int64_t>(count_elements(content))};
-  const std::vector<int64_t>& sizes = content.sizes.size() > max_numpy_rank ? flat : content.sizes;
-  if (native) {
-    write_array(path, content.type, sizes, bytes);
-  } else {
-    write_array(path, dtype::float32, sizes, widen_to_float32(content.type, bytes));
-  }
 }
 
 void describe_digest(json_writer& json, const detail::tensor_digest& digest) {
@@ -135,12 +105,12 @@ size_t write_npy_folder(const std::vector<logged_tensor>& tensors, output_folder
     const logged_tensor& item = tensors[number];
     json.clear();
     json.object([&] {
-      if (has_elements(*item.content) || !item.content->data.empty()) {
+      if (const std::optional<numpy_array> array = as_numpy(*item.content)) {
         const std::string stem = file_stem(item);
         const size_t earlier = uses[stem]++;
         const std::string name =
             stem + (earlier == 0 ? "" : fmt::format("_repeat{}", earlier)) + ".npy";
-        write_tensor(output.add(folder / name), *item.content);
+        write_array(output.add(folder / name), *array);
         json.field("file", name);
         ++arrays;
       }

@@ -1,1 +1,1 @@
-sources = files('event_list.cpp')
+sources = files('event_list.cpp', 'span_table.cpp')

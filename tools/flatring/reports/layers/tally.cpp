@@ -21,16 +21,7 @@ void layer_tally::select(const trace& source) {
 
 void layer_tally::describe(calls& layer, const event& item, const call_site& site) const {
   layer.durations = &store_->open();
-  event placed = item;
-  placed.chain = site.chain;
-  placed.instruction = site.instruction;
-  const instruction_label* known = model_label(*source_, placed);
-  if (known == nullptr) return;
-  layer.model = *known;
-  layer.model.origins = origins_of(*source_, item, *known);
-  layer.model.delegated.clear();
-  // A delegate's event or a dispatch may be only a part of its instruction's work.
-  if (item.kind != event_kind::span) layer.model.macs.reset();
+  layer.model = kernel_label(*source_, item, site.chain, site.instruction);
   // A database holds nanoseconds.
   layer.has_ticks =
       layer.model.macs && (source_->format != trace_format::rocpd || source_->clock.hz == 0);
