@@ -1,8 +1,19 @@
-project('flatring', 'cpp',
-  version: '0.1.0',
+project('flatring',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>=0.61',
   default_options: ['cpp_std=c++17', 'warning_level=3', 'buildtype=release'])
+
+# The message for whatever the build cannot find.
+packages = []
+foreach line : import('fs').read('tools/packages/build.txt').strip().split('\n')
+  packages += line.startswith('#') ? [] : line
+endforeach
+packages += get_option('python') ? 'python3-dev' : []
+what_to_install = 'A package that flatring needs is missing. On Debian or Ubuntu, run\n  ' + \
+  'sudo apt-get install @0@\nElsewhere, install their equivalents.'.format(' '.join(packages))
+
+assert(add_languages('cpp', native: false, required: false), what_to_install)
 
 flatring_dep = declare_dependency(include_directories: include_directories('include'))
 meson.override_dependency('flatring', flatring_dep)
@@ -28,6 +39,10 @@ endif
 has_command = get_option('command') and not meson.is_cross_build()
 if has_command
   subdir('tools/flatring')
+endif
+if get_option('python')
+  assert(has_command, 'The Python package needs -Dcommand=true')
+  subdir('tools/python')
 endif
 if get_option('fuzzers')
   subdir('tests/fuzz')

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The speed and memory of the flatring command, beside babeltrace2 and row-by-row inserts."""
+"""The speed and memory of the flatring command and module, beside babeltrace2, inserts and CSV."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import python_wheel
 from emulation import call
 from firmware import Context, expect
 from host_programs import cost, count_rows, medians, program, record, summary_of
@@ -82,5 +83,37 @@ def measure_rocpd(context: Context) -> dict[str, float]:
     }
 
 
+def measure_python(context: Context) -> dict[str, float]:
+    """Both sides are whole processes, and then the same without Python's start and imports."""
+    image, table = record(context, "spans", MILLION), context.work / "spans.csv"
+    reader: list[str | Path] = [
+        python_wheel.install_in(context.work / "environment"),
+        FOLDER / "host" / "data_frame.py",
+    ]
+    export: list[str | Path] = [context.flatring, "export", image, "-o", table]
+    call(export)
+    rows, *sums = call([*reader, image]).split()[1:]
+    expect(int(rows) == MILLION, "a row for each span")
+    expect(call([*reader, table]).split()[1:] == [rows, *sums], "the same times on both sides")
+
+    def after_imports(path: Path) -> float:
+        return float(call([*reader, path]).split()[0])
+
+    ours, exporting, reading, ours_whole, reading_whole = medians(
+        5,
+        lambda: after_imports(image),
+        lambda: cost(export).seconds,
+        lambda: after_imports(table),
+        lambda: cost([*reader, image]).seconds,
+        lambda: cost([*reader, table]).seconds,
+    )
+    return {
+        "python_vs_csv": round((exporting + reading_whole) / ours_whole, 2),
+        "python_vs_csv_after_imports": round((exporting + reading) / ours, 2),
+        "python_process_seconds": round(ours_whole, 3),
+        "python_after_imports_seconds": round(ours, 3),
+    }
+
+
 def measure(context: Context) -> dict[str, float]:
-    return measure_summary(context) | measure_rocpd(context)
+    return measure_summary(context) | measure_rocpd(context) | measure_python(context)

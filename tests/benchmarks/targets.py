@@ -101,6 +101,7 @@ CHOSEN_TARGETS = (
     Target("summary_vs_babeltrace", "host", 3, at_least=True, exact=False),
     Target("summary_vs_inspector", "inspector", 100, at_least=True, exact=False),
     Target("rocpd_vs_row_inserts", "host", 6, at_least=True, exact=False),
+    Target("python_vs_csv", "host", 5, at_least=True, exact=False),
     Target("host_bytes_per_event", "host", 80, exact=False),
     Target("host_scaling", "host", 12, exact=False),
 )

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import tarfile
@@ -193,3 +194,16 @@ def test_the_release_archive_serves_as_a_subproject(project, repository):
     unpacked.rename(project.folder / "subprojects/flatring")
     project.meson()
     project.check(project.folder / "out/outside")
+
+
+@pytest.mark.parametrize("hidden", [{"CXX": "absent"}, {"PKG_CONFIG_LIBDIR": "absent"}])
+def test_a_build_that_lacks_something_says_what_to_install(root, tmp_path, hidden):
+    result = subprocess.run(
+        ["meson", "setup", tmp_path, root],
+        env=os.environ | {"CMAKE": "absent"} | hidden,
+        capture_output=True,
+        encoding="utf-8",
+        check=False,
+    )
+    assert result.returncode == 1
+    assert re.search("apt-get install g[+][+] .* libfmt-dev", result.stdout[-1000:]), result.stdout

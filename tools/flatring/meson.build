@@ -1,22 +1,24 @@
 host_options = ['cpp_std=c++20']
 host_libraries = [
   flatring_dep,
-  dependency('fmt'),
-  dependency('RapidJSON', include_type: 'system'),
-  dependency('flatbuffers').partial_dependency(compile_args: true, includes: true),
-  dependency('sqlite3'),
-  dependency('zlib'),
+  dependency('fmt', not_found_message: what_to_install),
+  dependency('RapidJSON', include_type: 'system', not_found_message: what_to_install),
+  dependency('flatbuffers', not_found_message: what_to_install).partial_dependency(
+    compile_args: true, includes: true),
+  dependency('sqlite3', not_found_message: what_to_install),
+  dependency('zlib', not_found_message: what_to_install),
 ]
 compiler = meson.get_compiler('cpp')
-compiler.has_header('protozero/pbf_writer.hpp', required: true)
+assert(compiler.has_header('protozero/pbf_writer.hpp'), what_to_install)
 if compiler.get_id() == 'gcc' and compiler.version().startswith('12.')
   # It sees overlapping copies in "text" + std::string (GCC bug 105329).
   host_libraries += declare_dependency(compile_args: '-Wno-restrict')
 endif
 host_includes = include_directories('.')
 
-flatc = [find_program('flatc'), '--cpp', '--scoped-enums', '--no-warnings', '-o', '@OUTDIR@',
-  '@INPUT@']
+flatc = [find_program('flatc', required: false), '--cpp', '--scoped-enums', '--no-warnings', '-o',
+  '@OUTDIR@', '@INPUT@']
+assert(flatc[0].found(), what_to_install)
 
 # Each folder compiles as one file, which is several times quicker. Names in unnamed namespaces must
 # therefore differ within a folder.
@@ -45,6 +47,7 @@ host_dep = declare_dependency(
 
 subdir('cli')
 commands = static_library('cli', sources, dependencies: host_dep, override_options: folder_options)
+version_macro = '-DFLATRING_VERSION="@0@"'.format(meson.project_version())
 flatring_command = executable('flatring', 'cli/main.cpp', link_with: commands,
-  cpp_args: '-DFLATRING_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [host_dep, dependency('CLI11')], override_options: host_options, install: true)
+  dependencies: [host_dep, dependency('CLI11', not_found_message: what_to_install)],
+  cpp_args: version_macro, override_options: host_options, install: true)

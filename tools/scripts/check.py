@@ -12,6 +12,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -22,6 +23,7 @@ from xml.etree import ElementTree
 
 import emulation
 import lint
+import python_wheel
 from emulation import NATIVE_BUILD, ROOT, TARGETS, Failure, call
 
 CLANG_BUILD = ROOT / "build" / "clang"
@@ -82,6 +84,11 @@ def interop_tests() -> Tally:
     return python_tests("tests/interop", Path(os.environ["FLATRING_INTEROP"]) / "bin" / "python")
 
 
+def python_package() -> Tally:
+    with tempfile.TemporaryDirectory() as folder:
+        return python_tests("tests/python", python_wheel.install_in(Path(folder)))
+
+
 def agreeing_with(exit_code: int, tally: Tally) -> Tally:
     """A runner that fails without naming a test, or that runs none, is one failure."""
     if (exit_code != 0 or not tally["passed"]) and not tally["failed"]:
@@ -106,6 +113,7 @@ STEPS: dict[str, Step] = {
     "unit-clang": partial(unit_tests, CLANG_BUILD),
     "release": partial(python_tests, "tests/release"),
     "cli": partial(python_tests, "tests/cli"),
+    "python": python_package,
     "target": partial(python_tests, "tests/target"),
     "demo": partial(script, "tools/demo"),
     "gates": partial(script, "tools/bench", "--gate"),

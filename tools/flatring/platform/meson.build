@@ -5,7 +5,7 @@ foreach name : ['file_calls', 'link_calls', 'memory', 'process', 'terminal']
   sources += files((is_windows ? 'windows' : 'posix') / name + '.cpp')
 endforeach
 
-compiler.has_header('asio/version.hpp', required: true)
+assert(compiler.has_header('asio/version.hpp'), what_to_install)
 if is_windows
   libraries = [compiler.find_library('ws2_32'), compiler.find_library('mswsock')]
 else

@@ -2,4 +2,4 @@ sources = files(
   'elf.cpp',
 )
 
-libraries = [dependency('libelf')]
+libraries = [dependency('libelf', not_found_message: what_to_install)]

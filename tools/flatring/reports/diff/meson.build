@@ -8,4 +8,4 @@ sources = files(
   'time_samples.cpp',
 )
 
-compiler.has_header('boost/math/distributions/students_t.hpp', required: true)
+assert(compiler.has_header('boost/math/distributions/students_t.hpp'), what_to_install)
