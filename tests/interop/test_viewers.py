@@ -6,6 +6,7 @@ import shutil
 
 import perfetto_ui
 import pytest
+import tflite_wheel
 from playwright.sync_api import expect, sync_playwright
 
 MARKUP = [
@@ -296,3 +297,22 @@ def test_the_report_of_a_sound_a_lossy_and_an_empty_trace(report, scene):
     expect(report(scene("system")).locator("#open_spans")).to_contain_text("crashed")
     expect(report(scene("many", 50, 4096)).locator("#health")).to_contain_text("Events were lost")
     expect(report(scene("empty")).locator("#breakdown")).to_contain_text("no timed kernel")
+
+
+def test_the_report_s_layer_table_is_that_of_the_summary(report, flatring, root, tmp_path):
+    captures = root / "tests/cli/captures/tflite_micro"
+    (tmp_path / "loop.tflite").write_bytes(tflite_wheel.loop())
+    arguments = captures / "loop.etdp", "--model", tmp_path / "loop.tflite"
+    page = report(*arguments)
+    expect(page.locator("#instructions")).to_contain_text("instruction 1:0, with 64 bytes")
+    headings = page.locator("#instructions th").all_inner_texts()
+    shown = [
+        dict(zip(headings, line.locator("td").all_inner_texts(), strict=True))
+        for line in page.locator("#instructions tbody tr").all()
+    ]
+    rows = flatring.json("summary", *arguments)["instructions"]
+    assert {cells["Instruction"] for cells in shown} == {"0", "1:0", "2:0", "2:1", "2"}
+    for cells, row in zip(shown, rows, strict=True):
+        assert (cells["Name"], cells["Type"]) == (row["name"], row["dtype"])
+        assert (cells["Shapes"], cells["Count"]) == ("[1] [1] [1]", str(row["count"]))
+        assert float(cells["P90"]) == pytest.approx(row["p90"] / 1000, abs=0.001)

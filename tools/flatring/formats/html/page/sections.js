@@ -101,17 +101,22 @@ function addGrid(key, title, remark, columns) {
 function gridTimes(longestMean) {
   const [unit, divisor] = timeUnit(longestMean / 10);
   const decimals = divisor === 1 ? 0 : longestMean / divisor >= 1000 ? 1 : 3;
-  const least = 10 ** -decimals;
-  const show = (time) => time > 0 && time / divisor < least / 2 ? `<${fixed(least, decimals)}` :
-                                                                  fixed(time / divisor, decimals);
+  const show = (time) => {
+    const value = time / divisor;
+    const forTwoDigits = value > 0 && divisor !== 1 ? 1 - Math.floor(Math.log10(value)) : 0;
+    return fixed(value, Math.min(Math.max(decimals, forTwoDigits), 12));
+  };
   return [unit, show];
 }
+
+const placeOf = (chain, instruction) => (chain > 0 ? `${chain}:${instruction}` : `${instruction}`);
 
 // The columns that no row fills are left out.
 function showLayers(name, times, unit, time) {
   const rows = report.instructions;
   for (const row of rows) {
     row.shape_text = row.shapes?.map((sizes) => `[${sizes}]`).join(" ");
+    if (row.operator !== row.name) row.other_operator = row.operator;
     if (row.work) row.macs = row.work;
     if (row.module === "") row.module = "(top level)";
   }
@@ -120,6 +125,7 @@ function showLayers(name, times, unit, time) {
   const labels = [
     ["Model", "run_name"],
     ["Layer", "layer"],
+    ["Operator", "other_operator"],
     ["Backend", "backend"],
     ["Module", "module"],
     ["Shapes", "shape_text"],
@@ -127,11 +133,16 @@ function showLayers(name, times, unit, time) {
   ].flatMap(([heading, key]) => filled(textColumn, heading, key));
   // Without labels, and with a name for each, it would add nothing.
   if (!labels.length && new Set(rows.map((row) => row.name)).size === rows.length) return;
+  const peaks = report.models.filter((model) => model.activation_bytes).map((model) => {
+    const whose = model.run_name ? ` of ${model.run_name}` : "";
+    const place = `instruction ${placeOf(model.peak_chain, model.peak_instruction)}`;
+    return ` Activations${whose} peak at ${place}, with ${fixed(model.activation_bytes)} bytes.`;
+  });
   addGrid(
     "instructions", labels.length ? "Layers" : "Instructions",
-    `Each kernel by its place in the program. Times in ${unit}.`, [
+    `Each kernel by its place in the program. Times in ${unit}.${peaks.join("")}`, [
       name,
-      column("Instruction", "instruction", String),
+      {...column("Instruction", "instruction"), show: (value, row) => placeOf(row.chain, value)},
       ...labels,
       ...filled(column, "MACs", "macs", (macs) => (macs === "unknown" ? macs : fixed(macs))),
       ...filled(column, "Ticks a MAC", "ticks_per_mac", real),
