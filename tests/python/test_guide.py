@@ -27,7 +27,7 @@ def test_the_steps_find_layers_a_regression_and_tensors(stored):
     for name, copy in {"model": "trace", "fast": "before", "slow": "after"}.items():
         shutil.copy(f"{name}.etdp", f"{copy}.etdp")
     printed = run("".join(STEPS), stored)
-    assert "aten::" in printed and "\nfailed\n" in printed
+    assert "DELEGATE_CALL" in printed and "\nfailed\n" in printed
 
 
 def test_a_fleets_totals_are_the_commands(command, script, tmp_path):
