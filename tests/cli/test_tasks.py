@@ -181,6 +181,7 @@ def test_the_summary_tells_running_from_preempted_and_blocked(flatring, script):
     assert (tasks["model"]["running"], tasks["model"]["stack_headroom"]) == (64_000, 393)
     assert tasks["sleeper"]["idle"]
     assert tasks["interrupt 9"]["running"] == 500
+    assert "interrupt 9 (dma)" in flatring("summary", capture).stdout
     text = flatring("summary", capture).stdout
     assert table_row(text[text.index("Time by task") :], "logger")[0] == "8500"
 

@@ -14,6 +14,17 @@ std::string on_its_core(const timeline& axis, size_t trace_index, const std::str
   return axis.traces().size() == 1 ? name : core_name(axis.traces()[trace_index]) + ": " + name;
 }
 
+// "interrupt 9" becomes "interrupt 9 (audio)" where that number has one handler.
+std::string with_role(const summary& report, const task_row& row) {
+  const auto is_own = [&](const interrupt_row& handler) {
+    return handler.task == row.task && handler.trace_index == row.trace_index;
+  };
+  if (row.idle) return row.name + " (idle)";
+  if (std::ranges::count_if(report.interrupts, is_own) != 1) return row.name;
+  const std::string& handler = std::ranges::find_if(report.interrupts, is_own)->name;
+  return handler == row.name ? row.name : fmt::format("{} ({})", row.name, handler);
+}
+
 void add_load(text_page& page, const timeline& axis, const summary& report,
               const time_scale& scale) {
   const bool stacks = std::ranges::any_of(
@@ -25,7 +36,7 @@ void add_load(text_page& page, const timeline& axis, const summary& report,
       fmt::format("Time by task ({})", scale.name()), report.tasks, columns,
       [&](const task_row& row) {
         const bool waits = row.task < detail::first_interrupt_task && !row.idle;
-        cells line{on_its_core(axis, row.trace_index, row.name) + (row.idle ? " (idle)" : ""),
+        cells line{on_its_core(axis, row.trace_index, with_role(report, row)),
                    scale.number(row.running), waits ? scale.number(row.preempted) : "",
                    waits ? scale.number(row.blocked) : ""};
         if (stacks)
