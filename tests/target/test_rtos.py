@@ -81,9 +81,10 @@ def test_a_minute_at_115200_baud_beside_text_loses_nothing(flatring, run):
     assert capture.stat().st_size < 11_520 * seconds
 
 
-def test_no_hook_takes_more_than_96_bytes_of_stack(run):
-    stack = run("cortex-m4", "rtos_stack")[1]["stack"]
-    assert 0 < max(stack.values()) <= 96, stack
+@pytest.mark.parametrize(("target", "most"), [("cortex-m4", 96), ("cortex-m0", 116), ("rv32", 100)])
+def test_no_hook_takes_more_stack_than_is_stated(run, target, most):
+    stack = run(target, "rtos_stack")[1]["stack"]
+    assert 0 < max(stack.values()) <= most, stack
 
 
 def hooks_with(tmp_path, *settings, language="c"):

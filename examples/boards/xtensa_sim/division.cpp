@@ -3,7 +3,6 @@
 // The LX106 cannot divide, and its libgcc leaves these two to the ESP8266's ROM.
 #include <stdint.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" uint32_t __udivsi3(uint32_t dividend, uint32_t divisor) {
   uint32_t quotient = 0;
   for (int bit = 31; bit >= 0; --bit) {
@@ -17,4 +16,3 @@ extern "C" uint32_t __udivsi3(uint32_t dividend, uint32_t divisor) {
 extern "C" uint32_t __umodsi3(uint32_t dividend, uint32_t divisor) {
   return dividend - __udivsi3(dividend, divisor) * divisor;
 }
-// NOLINTEND(bugprone-reserved-identifier)
