@@ -143,7 +143,7 @@ __attribute__((noinline, flatten)) inline void digest_bytes(tensor_digest& diges
   while (count != 0) {
     uint32_t taken = smaller(count, most);
     tally.sum = 0;
-    const auto ahead = static_cast<uint32_t>(0 - address_of(at)) % 4;
+    [[maybe_unused]] const auto ahead = static_cast<uint32_t>(0 - address_of(at)) % 4;
     if (byte_group == 1 || (ahead == 0 && taken >= byte_group)) {
       taken &= ~(byte_group - 1);
       tally_groups(tally, at, at + taken);
