@@ -77,10 +77,9 @@ def test_each_link_has_its_target(page):
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
-def test_the_readme_lists_every_page_of_the_reference():
+def test_the_readme_lists_every_page():
     listed = set(re.findall(r"docs/[\w/-]+\.md", prose(PAGES[0])))
-    pages = [page for page in PAGES[1:] if page.parent.name != "guides"]
-    assert listed >= {page.relative_to(ROOT).as_posix() for page in pages}
+    assert listed == {page.relative_to(ROOT).as_posix() for page in PAGES[1:]}
 
 
 def test_the_readmes_first_commands_are_those_that_ci_runs():
@@ -130,7 +129,7 @@ def words_of_the_source():
 @pytest.mark.parametrize("page", [*REFERENCE, ROOT / "CHANGELOG.md"], ids=manual.name_of)
 def test_each_call_member_and_key_is_in_the_source(page, words_of_the_source):
     of_other_projects = ("tx_", "sys_trace_", "k_sys_", "json_extract")
-    made_of_parts = {"describe_", "source_agent_name", "destination_agent_name"}
+    made_of_parts = {"describe_", "from_", "source_agent_name", "destination_agent_name"}
     found = (re.fullmatch(r"(?:\w+(?:::|\.))*([a-z]\w*_\w*)(\(.*\))?", t) for t in quoted(page))
     names = {name[1] for name in found if name and not name[1].startswith(of_other_projects)}
     assert sorted(names - words_of_the_source - made_of_parts) == []
