@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: MIT
-"""What a span costs with each core, compiler, level and counter width."""
+"""What a span costs with each core, compiler, level and counter width, beside barectf."""
 
 from __future__ import annotations
 
+import barectf_peer
 import firmware
 from bench_encode import named_spans
 from emulation import call
@@ -18,6 +19,7 @@ BUILDS = [
 
 def measure(context: Context) -> dict[str, float]:
     figures: dict[str, float] = {}
+    barectf_peer.generate(context)
     for name, toolchain, level in BUILDS:
         elf = firmware.build(context, name, ["matrix.cpp"], level, toolchain=toolchain)
         instructions = firmware.run(context, elf, toolchain)
@@ -31,6 +33,8 @@ def measure(context: Context) -> dict[str, float]:
             one, nine = (sizes[f"{counter}_{n}"] - sizes[f"untraced_{n}"] for n in ("one", "nine"))
             figures[f"first_site_bytes_{name}_{bits}"] = one
             figures[f"site_bytes_{name}_{bits}"] = (nine - one) / 8
+        peer = barectf_peer.measure(context, level, toolchain)
+        figures[f"barectf_insns_{name}"] = peer.instructions
 
         elf = firmware.build(context, name, ["matrix_names.cpp"], level, toolchain=toolchain)
         for key, figure in firmware.run(context, elf, toolchain).items():

@@ -3,10 +3,8 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
+import barectf_peer
 import firmware
-from emulation import call
 from firmware import Context, Toolchain, expect
 
 CALLS = 10_000
@@ -23,24 +21,22 @@ def check_images(context: Context, keys: list[str]) -> None:
         expect(CALLS - 1 in ids or key.startswith("interrupt"), f"the last id in {key}")
 
 
-def generate_barectf(context: Context) -> None:
-    folder = context.work / "ctf"
-    folder.mkdir()
-    call(
-        ["barectf", "generate", "-m", folder, Path(__file__).with_name("barectf.yaml")],
-        context.work,
-    )
-
-
-def barectf_span(context: Context, level: str, toolchain: Toolchain) -> tuple[float, float]:
-    """Its instructions and its bytes."""
-    sources: list[str | Path] = ["barectf_span.cpp", context.work / "barectf.c"]
-    flags = [level, "-DNDEBUG", f"-I{context.work}"]
-    elf = firmware.build(context, "barectf", sources, *flags, toolchain=toolchain)
-    instructions = firmware.run(context, elf, toolchain)["barectf_span_insns"]
-    spans = call(["babeltrace2", context.work / "ctf"]).splitlines()
-    expect(f"id = {CALLS - 1}," in spans[-1], "barectf's last span")
-    return instructions, round(RING_BYTES / len(spans), 2)
+def measure_beside_barectf(context: Context) -> dict[str, float]:
+    """Each tracer's instructions and flash come from one program, less the same without tracing."""
+    barectf_peer.generate(context)
+    figures: dict[str, float] = {}
+    for level, suffix in (("-O2", ""), ("-Os", "_Os")):
+        untraced = firmware.build(context, "none", ["one_span.cpp"], level, "-DFLATRING_ENABLED=0")
+        rest = firmware.flash_bytes(untraced)
+        ours = firmware.build(context, "one_span", ["one_span.cpp"], level)
+        figures[f"one_span_insns{suffix}"] = firmware.run(context, ours)["one_span_insns"]
+        figures[f"one_span_flash_bytes{suffix}"] = firmware.flash_bytes(ours) - rest
+        check_images(context, ["one_span_insns"])
+        theirs = barectf_peer.measure(context, level, Toolchain())
+        figures[f"barectf_span_insns{suffix}"] = theirs.instructions
+        figures[f"barectf_flash_bytes{suffix}"] = firmware.flash_bytes(theirs.elf) - rest
+        figures["barectf_span_bytes"] = round(RING_BYTES / theirs.spans_kept, 2)
+    return figures
 
 
 def measure_scheduler(context: Context) -> dict[str, float]:
@@ -79,8 +75,5 @@ def measure(context: Context) -> dict[str, float]:
     kinds = [event["kind"] for event in context.events("record_flash.ram")]
     expect(kinds == ["allocation", "span"], "an allocation and a span")
 
-    generate_barectf(context)
-    figures["barectf_span_insns"], figures["barectf_span_bytes"] = barectf_span(
-        context, "-O2", Toolchain()
-    )
+    figures |= measure_beside_barectf(context)
     return figures | measure_scheduler(context) | measure_masked(context)

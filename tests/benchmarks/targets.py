@@ -26,6 +26,10 @@ class Target:
         return value >= self.limit if self.at_least else value <= self.limit
 
 
+def beside_barectf(build: str) -> tuple[tuple[str, str], ...]:
+    return (("barectf", f"barectf_insns_{build}"),)
+
+
 CHOSEN_TARGETS = (
     Target(
         "span_insns",
@@ -53,7 +57,7 @@ CHOSEN_TARGETS = (
     Target("interrupt_span_insns", "record", 32),
     Target("set_task_insns", "record", 25),
     Target("hook_stack_bytes", "record", 96),
-    Target("span_insns_m4_gcc_Os_32", "matrix", 27.5),
+    Target("span_insns_m4_gcc_Os_32", "matrix", 27.5, live=beside_barectf("m4_gcc_Os")),
     Target("site_bytes_m4_gcc_Os_32", "matrix", 24),
     Target("span_insns_m0plus_gcc_Os_24", "matrix", 60, held_at=65.8),
     Target("site_bytes_m0plus_gcc_Os_24", "matrix", 32),
@@ -107,7 +111,12 @@ CHOSEN_TARGETS = (
 )
 
 TARGETS = CHOSEN_TARGETS + tuple(
-    Target(key.format(build), "matrix", round(1.03 * figure, 1))
+    Target(
+        key.format(build),
+        "matrix",
+        round(1.03 * figure, 1),
+        live=beside_barectf(build) if key == "span_insns_{}_32" else (),
+    )
     for build, figures in matrix_figures.MEASURED.items()
     for key, figure in zip(matrix_figures.KEYS, figures)
     if all(target.key != key.format(build) for target in CHOSEN_TARGETS)
