@@ -120,6 +120,19 @@ def test_hundreds_of_delegate_names_stay_distinct(flatring, situation):
     assert "Raise max_names" in text
 
 
+def test_a_lean_config_trusts_only_its_constant_names_and_counts_other_kinds(flatring, situation):
+    dump = situation("lean_config")
+    assert names(flatring.events(dump)) == [
+        "first",
+        "second",
+        "name 0",
+        "first",
+        "second",
+        "name 1",
+    ]
+    assert flatring.json("summary", dump)["health"]["lost"] == 3
+
+
 def test_the_adapter_allocates_nothing(flatring, situation):
     assert len(flatring.events(situation("no_allocation"))) == 4
 

@@ -219,6 +219,30 @@ void delegate_names() {
   log_nodes(roomy, "roomy", 400, vulkan);
 }
 
+constexpr char constant_names[2][8] = {"first", "second"};
+
+struct lean : flatring::executorch_config {
+  static constexpr uint32_t kinds = flatring::kinds::runs | flatring::kinds::tasks |
+                                    flatring::kinds::delegate_spans | flatring::kinds::long_spans;
+  static bool is_constant(const char* name) {
+    return name == constant_names[0] || name == constant_names[1];
+  }
+};
+
+void lean_config() {
+  flatring::executorch_tracer<lean> tracer;
+  tracer.create_event_block("Execute");
+  tracer.track_allocation(tracer.track_allocator("pool"), 4);
+  char changing[] = "name 0";
+  for (int round = 0; round != 2; ++round, ++changing[5]) {
+    for (const char* name : constant_names) span(tracer, name);
+    span(tracer, changing);
+  }
+  require(!tracer.log_evalue(int8_tensor<8>(1).value()).ok(), "an error for a tensor");
+  require(!tracer.log_intermediate_output_delegate("node", -1, 5).ok(), "an error for a scalar");
+  save(tracer);
+}
+
 size_t allocations = 0;
 
 void no_allocation() {
@@ -250,6 +274,7 @@ int main(int count, char** words) {
       {"wrapping_counter", wrapping_counter},
       {"buffer_sizes", buffer_sizes},
       {"delegate_names", delegate_names},
+      {"lean_config", lean_config},
       {"no_allocation", no_allocation},
   };
   situations.at(words[1])();
