@@ -12,6 +12,7 @@ import python_wheel
 from emulation import call
 from firmware import Context, expect
 from host_programs import cost, count_rows, medians, program, record, summary_of
+from host_streams import measure_streams
 
 FOLDER = Path(__file__).resolve().parent
 MILLION = 1_000_000
@@ -29,9 +30,8 @@ def record_with_barectf(context: Context, spans: int) -> Path:
     return folder
 
 
-def measure_summary(context: Context) -> dict[str, float]:
+def measure_summary(context: Context, peer: list[str | Path]) -> dict[str, float]:
     small = summary_of(context, record(context, "spans", MILLION), MILLION)
-    peer: list[str | Path] = ["babeltrace2", record_with_barectf(context, MILLION), "-o", "dummy"]
     ours, theirs = medians(9, lambda: cost(small).seconds, lambda: cost(peer).seconds)
 
     large = summary_of(context, record(context, "spans", 10 * MILLION), 10 * MILLION)
@@ -116,4 +116,5 @@ def measure_python(context: Context) -> dict[str, float]:
 
 
 def measure(context: Context) -> dict[str, float]:
-    return measure_summary(context) | measure_rocpd(context) | measure_python(context)
+    peer: list[str | Path] = ["babeltrace2", record_with_barectf(context, MILLION), "-o", "dummy"]
+    return measure_summary(context, peer) | measure_streams(context, peer) | measure_rocpd(context) | measure_python(context)

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from emulation import Failure, call
 from firmware import Context, expect
@@ -22,8 +23,8 @@ class Cost:
     peak_bytes: int
 
 
-def cost(command: Sequence[str | Path]) -> Cost:
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+def cost(command: Sequence[str | Path], output: IO[bytes] | int = subprocess.DEVNULL) -> Cost:
+    with subprocess.Popen(command, stdout=output, stderr=subprocess.PIPE) as process:
         assert process.stderr is not None
         errors = process.stderr.read().decode(errors="replace")
         _, status, usage = os.wait4(process.pid, 0)

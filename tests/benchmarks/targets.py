@@ -108,6 +108,19 @@ CHOSEN_TARGETS = (
     Target("python_vs_csv", "host", 5, at_least=True, exact=False),
     Target("host_bytes_per_event", "host", 80, exact=False),
     Target("host_scaling", "host", 12, exact=False),
+    *(
+        Target(f"small_pages_{form}_vs_babeltrace", "host", 3, at_least=True, exact=False)
+        for form in ("image", "plain", "packed")
+    ),
+    *(
+        Target(f"stream_{command}_scaling", "host", 12, exact=False)
+        for command in ("summary", "check", "events", "export")
+    ),
+    *(
+        Target(f"{form}_{command}_peak_mb", "host", 256, exact=False)
+        for form in ("plain", "packed")
+        for command in ("summary", "check")
+    ),
 )
 
 TARGETS = CHOSEN_TARGETS + tuple(

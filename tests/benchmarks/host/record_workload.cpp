@@ -2,9 +2,11 @@
 //
 // record_workload NAME COUNT FILE records through the device API and writes the RAM image.
 // The workloads are those of profiler-hub's writer benchmark, and `spans`.
+// `plain_stream` and `packed_stream` write the same spans as a stream.
 #include <cstdio>
 #include <cstdlib>
 #include <flatring/flatring.hpp>
+#include <flatring/stream.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -61,6 +63,46 @@ bool register_rows(large_tracer& trace, std::string_view workload, uint32_t coun
   return threads + symbols + counters > 0;
 }
 
+template <class Tracer, class Idle>
+void record_spans(Tracer& trace, uint64_t count, Idle between_runs) {
+  std::vector<flatring::event_name> names;
+  for (uint64_t index = 0; index < bench::span_names; ++index) {
+    names.push_back(trace.intern(numbered("operator_", index).c_str()));
+  }
+  bench::each_span(count, [&](uint32_t name, uint32_t instruction, auto work) {
+    if (instruction == 0) {
+      between_runs();
+      trace.begin_run("Execute");
+    }
+    const auto begun = trace.begin_span(names[name], static_cast<int32_t>(instruction));
+    work();
+    trace.end_span(begun);
+  });
+}
+
+template <size_t Sites>
+struct stream_config : config<64> {
+  static constexpr size_t stream_sites = Sites;
+};
+
+template <class Config>
+int stream_spans(uint64_t count, const char* path) {
+  static flatring::storage<Config> memory;
+  static flatring::tracer<Config> trace;
+  static flatring::stream<Config> stream;
+  std::FILE* file = std::fopen(path, "wb");
+  if (file == nullptr) return 1;
+  const auto drain = [&] {
+    return stream.drain(
+        trace, [&](const uint8_t* data, size_t size) { return std::fwrite(data, 1, size, file); });
+  };
+  trace.attach(memory, bench::span_clock_hz);
+  record_spans(trace, count, drain);
+  stream.flush();
+  const bool written = drain();
+  return std::fclose(file) == 0 && written ? 0 : 1;
+}
+
 class event_source {
  public:
   explicit event_source(small_tracer& trace) : trace_(trace), pool_(trace.add_allocator("pool")) {
@@ -108,19 +150,6 @@ class event_source {
       trace_.log_counter(name, 100 * index, 1000 * index);
   }
 
-  void spans(uint64_t count) {
-    std::vector<flatring::event_name> names;
-    for (uint64_t index = 0; index < bench::span_names; ++index) {
-      names.push_back(trace_.intern(numbered("operator_", index).c_str()));
-    }
-    bench::each_span(count, [&](uint32_t name, uint32_t instruction, auto work) {
-      if (instruction == 0) trace_.begin_run("Execute");
-      const auto begun = trace_.begin_span(names[name], static_cast<int32_t>(instruction));
-      work();
-      trace_.end_span(begun);
-    });
-  }
-
  private:
   small_tracer& trace_;
   flatring::allocator pool_;
@@ -144,7 +173,7 @@ bool record_events(small_tracer& trace, std::string_view workload, uint32_t coun
     source.copies(count / 100 * 5, 2000, 500);
     source.allocations(count / 100 * 5);
   } else if (workload == "spans") {
-    source.spans(count);
+    record_spans(trace, count, [] {});
   } else {
     return false;
   }
@@ -182,6 +211,8 @@ int main(int count, char** arguments) {
   }
   const std::string_view workload = arguments[1];
   const auto size = static_cast<uint32_t>(std::strtoul(arguments[2], nullptr, 10));
+  if (workload == "plain_stream") return stream_spans<stream_config<0>>(size, arguments[3]);
+  if (workload == "packed_stream") return stream_spans<stream_config<128>>(size, arguments[3]);
   const uint64_t clock_hz = workload == "spans" ? bench::span_clock_hz : 1'000'000'000;
   if (workload.substr(0, 8) == "register") {
     return record<large_tracer>(0, clock_hz, arguments[3],
