@@ -40,7 +40,7 @@ def test_another_clock_is_shown_in_the_one_unit(flatring, script, action, npu_st
     rows = by_name(flatring.json("summary", capture)["rows"])
     assert rows["conv"]["total"] + rows["pool"]["total"] == 20_250_000
     assert rows["DELEGATE_CALL"]["unattributed"] == 7_850_000
-    text = flatring("summary", capture).stdout
+    text = flatring("summary", capture, "--all").stdout
     assert set(re.findall(r"\((ticks|[num]?s)\)", text)) == {"ms"}
     section = text[text.index("Time that no child accounts for") :]
     assert table_row(section, "DELEGATE_CALL") == ["28.100", "7.850", "27.9%"]

@@ -137,7 +137,7 @@ def test_delegate_calls_and_their_counters_stay_apart(flatring, script):
     }
     kernels = [(row["instruction"], row["total"]) for row in report["instructions"]]
     assert kernels == [(2, 700), (0, 300), (1, 50)]
-    text = flatring("summary", capture).stdout
+    text = flatring("summary", capture, "--all").stdout
     assert table_row(text, "npu job #0")[:2] == ["1", "300"]
     assert table_row(text, "npu job #2")[:2] == ["1", "700"]
 
@@ -221,7 +221,7 @@ def test_the_text_fits_100_columns_and_cuts_no_name(flatring, script):
     text = flatring("summary", capture).stdout
     assert max(map(len, text.splitlines()[1:])) <= 100
     assert name in text
-    assert "and 11 more; --top 0 shows all" in text
+    assert "and 11 more; --top 0 shows all" in flatring("summary", capture, "--top", 30).stdout
     assert "layer 0 " in flatring("summary", capture, "--top", 0).stdout
     assert not any(title in text for title in ("Memory", "Copies", "Agents", "Counters"))
     assert "The statistics cover 1 complete run." in prose(text)
@@ -243,3 +243,31 @@ def test_names_cannot_send_control_codes(flatring, script, command, options):
     assert "[2J" in shown
     assert all(character.isprintable() for character in shown.replace("\n", ""))
     assert not any(line.startswith(("\\u009b", "\\x9b")) for line in shown.splitlines())
+
+
+def test_the_default_text_fits_a_screen_and_leads_with_the_answer(flatring, script):
+    core = script(hz=10**6)
+    for run in range(5):
+        with core.run().inside("inference"):
+            for layer in range(120):
+                core.span(f"layer{layer % 60}", 1000 if (run, layer) == (3, 7) else 10, layer)
+    capture = core.save()
+    brief, everything = (flatring("summary", capture, *more).stdout for more in ([], ["--all"]))
+    assert brief.splitlines()[:3] == [
+        "inference takes 1200.0 us at the median and 2190.0 us at worst, over 5 calls.",
+        "The hottest is layer7, with 15.6% of the traced time.",
+        "Health: no event was lost",
+    ]
+    assert len(brief.splitlines()) == 40 and brief.count("  layer7 ") == 1
+    assert "Hotspots by instruction" in everything and " more; " not in everything
+    assert everything == flatring("summary", capture, "--top", 0).stdout
+    assert "and 59 more" in flatring("summary", capture, "--top", 2).stdout
+
+
+def test_a_layer_is_in_one_table_of_the_default_text(flatring, script):
+    core = script(hz=10**6)
+    for model in ("first", "second"):
+        with core.run(model).inside("inference"):
+            core.span(f"{model}_conv", 50, 0).span(f"{model}_pool", 9, 1)
+    tables = flatring("summary", core.save()).stdout.split("Findings")[0]
+    assert tables.count("  first_conv") == tables.count("  inference ") == 1

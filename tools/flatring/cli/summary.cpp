@@ -7,7 +7,6 @@
 #include "cli/part_options.hpp"
 #include "formats/long_capture.hpp"
 #include "reports/summary/output.hpp"
-#include "support/text_page.hpp"
 
 namespace flatring::host {
 namespace {
@@ -18,7 +17,8 @@ class summary_call {
     parameters = {
         {"CAPTURE", &captures_, "Files to read, or - for standard input"},
         {"--json", &json_, "Print one JSON object"},
-        {"--top", &top_, text_page::rows_help},
+        {"--all", &all_, "Print every table and row, not only one screen"},
+        {"--top", &top_, "Rows in each table; 0 is --all"},
     };
     declare_part(part_, parameters);
     declare_batch(options_, parameters);
@@ -29,14 +29,16 @@ class summary_call {
     const summarized_part part = summarize_part(captures_, options_, part_, console);
     const timeline axis(part.traces);
     const summary& report = part.figures;
-    fmt::print("{}", json_ ? summary_json(axis, report)
-                           : summary_text(axis, report, text_page(top_, wants_colour(stdout))));
+    fmt::print(
+        "{}", json_ ? summary_json(axis, report)
+                    : summary_text(axis, report, {all_ || top_ == 0U, top_, wants_colour(stdout)}));
     return options_.outcome_for(part.traces);
   }
 
  private:
   std::vector<std::string> captures_;
   bool json_ = false;
+  bool all_ = false;
   std::optional<uint64_t> top_;
   part_options part_;
   capture_options options_;

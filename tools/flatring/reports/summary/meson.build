@@ -1,3 +1,3 @@
 sources = files('durations.cpp', 'tally.cpp',
-  'breakdown.cpp', 'counters.cpp', 'findings.cpp', 'json.cpp', 'memory.cpp',
+  'answer.cpp', 'breakdown.cpp', 'counters.cpp', 'findings.cpp', 'json.cpp', 'memory.cpp',
   'series.cpp', 'span_rows.cpp', 'summary.cpp', 'tensor_rows.cpp', 'tasks.cpp', 'tasks_text.cpp', 'text.cpp')

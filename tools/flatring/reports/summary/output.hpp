@@ -4,16 +4,32 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
+#include <optional>
 #include <string>
+#include <vector>
 
+#include "reports/lifetime/lifetime.hpp"
 #include "reports/summary/summary.hpp"
 #include "support/json.hpp"
 #include "support/text_page.hpp"
 
 namespace flatring::host {
 
-// A section with nothing to say is left out.
-std::string summary_text(const timeline& axis, const summary& report, text_page page);
+struct summary_layout {
+  // Also the tables that show the same time again, split in another way.
+  bool all_tables = false;
+  // In each table; 0 is all. By default as many as fit a screen, or all with `all_tables`.
+  std::optional<uint64_t> rows;
+  bool colour = false;
+};
+
+// It begins with the answer and the verdict. A section with nothing to say is left out.
+std::string summary_text(const timeline& axis, const summary& report, const summary_layout& layout);
+
+// The sentences that the text begins with: any fault, how long the main span takes, and where most
+// time goes. `lifetime` stands in for the events where some of those are lost.
+std::vector<std::string> summary_answer(const summary& report, const lifetime_report& lifetime);
 
 std::string summary_json(const timeline& axis, const summary& report);
 

@@ -71,7 +71,8 @@ class task_tally {
 };
 
 // The sections of the summary's text that show these.
-void add_task_sections(text_page& page, const timeline& axis, const summary& report);
+void add_task_load(text_page& page, const timeline& axis, const summary& report);
+void add_task_waits(text_page& page, const timeline& axis, const summary& report);
 void add_fault_section(text_page& page, const summary& report);
 
 }  // namespace flatring::host

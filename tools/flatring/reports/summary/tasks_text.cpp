@@ -84,10 +84,12 @@ void add_periods(text_page& page, const timeline& axis, const summary& report) {
 
 }  // namespace
 
-void add_task_sections(text_page& page, const timeline& axis, const summary& report) {
-  const time_scale scale = scale_of(report);
-  add_load(page, axis, report, scale);
-  add_switched_out(page, report, scale);
+void add_task_load(text_page& page, const timeline& axis, const summary& report) {
+  add_load(page, axis, report, scale_of(report));
+}
+
+void add_task_waits(text_page& page, const timeline& axis, const summary& report) {
+  add_switched_out(page, report, scale_of(report));
   add_periods(page, axis, report);
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <map>
 #include <set>
 
 #include "model/runs.hpp"
@@ -17,6 +18,9 @@ namespace flatring::host {
 namespace {
 
 constexpr size_t max_listed_sources = 8;
+constexpr ptrdiff_t screen_lines = 40;
+constexpr uint64_t most_rows = 30;
+constexpr uint64_t least_rows = 3;
 
 std::string describe_source(const trace& source) {
   std::string text = fmt::format("{}: {}, ", source.source, counted(own_events(source), "event"));
@@ -30,26 +34,35 @@ std::string describe_source(const trace& source) {
 
 class summary_page {
  public:
-  summary_page(const timeline& axis, const summary& report, text_page page)
-      : axis_(axis), report_(report), scale_(scale_of(report)), page_(std::move(page)) {}
+  summary_page(const timeline& axis, const summary& report, const lifetime_report& lifetime,
+               bool all_tables, text_page page)
+      : axis_(axis),
+        report_(report),
+        lifetime_(lifetime),
+        all_tables_(all_tables),
+        scale_(scale_of(report)),
+        page_(std::move(page)) {}
 
   std::string text() {
+    for (const std::string& line : summary_answer(report_, lifetime_)) page_.sentence(line, "");
+    add_health();
     add_sources();
     add_fault_section(page_, report_);
     add_open_spans();
-    add_rows();
-    add_lifetime_section(page_, axis_);
-    add_task_sections(page_, axis_, report_);
-    add_unattributed();
+    if (all_tables_) {
+      add_every_view_of_time();
+    } else {
+      add_one_view_of_time();
+    }
     add_foreign_rows();
-    add_breakdown();
-    add_kernels();
     add_copies();
     add_agents();
     add_counters();
     add_memory();
     add_findings();
-    add_health();
+    if (!all_tables_ && !report_.rows.empty()) {
+      return page_.text() + "\n--all shows every table and row.\n";
+    }
     return page_.text();
   }
 
@@ -59,6 +72,35 @@ class summary_page {
   }
 
   std::string time(auto amount) const { return scale_.number(amount); }
+
+  void add_every_view_of_time() {
+    add_rows("Time by name", report_.rows);
+    add_lifetime_section(page_, axis_);
+    add_task_load(page_, axis_, report_);
+    add_task_waits(page_, axis_, report_);
+    add_unattributed();
+    add_breakdown();
+    add_kernels();
+  }
+
+  // No span is in two of these tables. The device's totals tell more than what is left of a ring.
+  void add_one_view_of_time() {
+    const bool device_knows_more = !report_.health.whole() && !lifetime_.rows.empty();
+    std::vector<summary_row> rows = report_.rows;
+    if (device_knows_more) {
+      rows.clear();
+    } else if (add_layer_tables(page_, scale_, report_.instructions)) {
+      std::map<std::string_view, uint64_t> as_layers;
+      for (const layer_row& layer : report_.instructions) as_layers[layer.name] += layer.count;
+      std::erase_if(rows, [&](const summary_row& row) {
+        const auto found = as_layers.find(row.name);
+        return found != as_layers.end() && found->second == row.count;
+      });
+    }
+    add_rows(rows.size() == report_.rows.size() ? "Time by name" : "Other spans", rows);
+    if (device_knows_more || lifetime_.rows.empty()) add_lifetime_section(page_, axis_);
+    add_task_load(page_, axis_, report_);
+  }
 
   void add_sources() {
     const std::span<const trace> traces = axis_.traces();
@@ -71,9 +113,6 @@ class summary_page {
     }
     if (traces.size() > 1 && axis_.aligned()) {
       page_.sentence("Sync marks put all of them on one timeline.", "");
-    }
-    if (!report_.health.doubts.empty()) {
-      page_.sentence("Some figures below may be wrong; see Health at the end.", "");
     }
     if (report_.rows.empty()) return;
     std::string cover = "The statistics cover " + describe_runs(report_.runs);
@@ -94,8 +133,8 @@ class summary_page {
                   });
   }
 
-  void add_rows() {
-    page_.section(in_unit("Time by name"), report_.rows,
+  void add_rows(std::string_view title, const std::vector<summary_row>& rows) {
+    page_.section(in_unit(title), rows,
                   {left("name"),
                    {"count"},
                    {"total"},
@@ -113,7 +152,7 @@ class summary_page {
                                  time(row.p99),   time(row.max),      percent_text(share),
                                  share_bar(share)};
                   });
-    if (report_.rows.empty()) return;
+    if (rows.empty()) return;
     page_.sentence(
         fmt::format("Total {}, {}. Shares are of self time.", scale_(report_.traced_time),
                     report_.health.has(doubt_code::tasks_overlap) ? "in which tasks overlap"
@@ -267,21 +306,35 @@ class summary_page {
 
   void add_health() {
     const health_report& health = report_.health;
-    page_.title("Health: " + health.headline());
+    page_.sentence("Health: " + health.headline(), "");
     for (const std::string& sentence : health.sentences) page_.sentence(sentence, "  - ");
     if (!health.checked) page_.sentence("The input is unchecked: no checksum covers all of it.");
   }
 
   const timeline& axis_;
   const summary& report_;
+  const lifetime_report& lifetime_;
+  bool all_tables_;
   time_scale scale_;
   text_page page_;
 };
 
 }  // namespace
 
-std::string summary_text(const timeline& axis, const summary& report, text_page page) {
-  return summary_page(axis, report, std::move(page)).text();
+std::string summary_text(const timeline& axis, const summary& report,
+                         const summary_layout& layout) {
+  const lifetime_report lifetime = lifetime_of(axis, lifetime_key::name);
+  const auto with_rows = [&](uint64_t rows) {
+    return summary_page(axis, report, lifetime, layout.all_tables, {rows, layout.colour}).text();
+  };
+  if (layout.rows || layout.all_tables) return with_rows(layout.rows.value_or(0));
+  // The most rows that fit. Each try is a pass over all rows, so it halves the range.
+  uint64_t fits = least_rows;
+  for (uint64_t too_many = most_rows + 1; too_many - fits > 1;) {
+    const uint64_t rows = (fits + too_many) / 2;
+    (std::ranges::count(with_rows(rows), '\n') <= screen_lines ? fits : too_many) = rows;
+  }
+  return with_rows(fits);
 }
 
 }  // namespace flatring::host
