@@ -53,7 +53,7 @@ def test_kernels_and_a_delegates_events_get_module_and_line(flatring, script, re
 def test_text_shortens_a_very_long_name(flatring, script, record):
     members = json.loads(json.dumps(ETRECORD).replace("layer1", "\u00e9" * 400))
     text = flatring(
-        "summary", inferences(script), "--etrecord", save_etrecord(record, members)
+        "summary", inferences(script), "--all", "--etrecord", save_etrecord(record, members)
     ).stdout
     assert re.search(r"\u00e9\.\.\.\u00e9+\.conv\n", text)
     assert max(map(len, text.splitlines())) < 200

@@ -43,7 +43,9 @@ def listen(flatring, tmp_path):
 
     def start(source, *options, stderr=subprocess.PIPE, **more):
         command = [flatring.path, "listen", source, "-o", "live.bin", *options]
-        started.append(subprocess.Popen(command, cwd=tmp_path, stderr=stderr, text=True, **more))
+        # In a session of its own, no signal of a terminal that it opens can reach other processes.
+        more |= {"stderr": stderr, "text": True, "start_new_session": True}
+        started.append(subprocess.Popen(command, cwd=tmp_path, **more))
         return started[-1]
 
     yield start
@@ -291,7 +293,7 @@ def test_what_goes_to_a_pipe_gets_the_verdict_too(flatring, server, steady, drop
     parts = frames.split(steady)
     data = frames.join(parts[:12] + parts[12 + dropped :])
     command = [flatring.path, "listen", address(server), "-o", "-", "--wait", "60", "--strict"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as process:
         serve(server, data)
         assert process.stdout.read() == data
     assert process.returncode == dropped

@@ -2,12 +2,14 @@
 """A stream that is read in batches gives what it gives when it is read whole."""
 
 import json
+import os
 import random
 import subprocess
+import zlib
 
 import pytest
 import stream_frames
-from span_script import by_name, script_fixture  # noqa: F401
+from span_script import by_name, prose, script_fixture  # noqa: F401
 
 
 def firmware(core, seed, runs=40, outer=None):
@@ -136,6 +138,36 @@ def test_boots_in_one_stream_stay_apart_and_can_be_picked(flatring, script, save
     path = save(b"booting\r\n".join(boots))
     assert len(assert_same(flatring, "summary", path)["traces"]) == 3
     assert len(assert_same(flatring, "summary", path, "--pick", "1,3")["traces"]) == 2
+
+
+@pytest.mark.parametrize("dropped", [0, 0.02])
+def test_a_stream_in_text_lines_is_read_in_batches_too(flatring, script, save, dropped):
+    chance = random.Random(1)
+    stream = firmware(script(hz=10**6), 7, runs=120, outer="main loop").read_bytes()
+    lines = stream_frames.record("text_of_input", stream).stdout.splitlines()
+    log = b"".join(b"[1.5] %s\r\nok\r\n" % line for line in lines if chance.random() >= dropped)
+    health = assert_same(flatring, "summary", save(log), batch=200)["health"]
+    assert (health["lost"] != 0) == ("restored from parity" in str(health)) == (dropped != 0)
+    command = [flatring.path, "summary", "-", "--batch", "50"]
+    assert b"percentiles may be off" in subprocess.check_output(command, input=log)
+
+
+def test_two_text_sinks_are_read_whole_and_refused_a_sound_verdict_from_a_pipe(flatring, save):
+    lines = stream_frames.record("text").stdout.decode().splitlines()
+    others = [line.rsplit(":", 1)[0].split(":") for line in lines]
+    others = [":".join([*fields[:2], "7", *fields[3:]]) for fields in others]
+    log = "".join(f"{a}\n{b}:{zlib.crc32(b.encode()):08x}\n" for a, b in zip(lines, others))
+    assert_same(flatring, "summary", save(log))
+    command = [flatring.path, "summary", "-", "--batch", "50", "--strict"]
+    piped = subprocess.run(command, input=log, text=True, capture_output=True, check=False)
+    assert piped.returncode == 1 and "not joined" in prose(piped.stdout)
+
+
+@pytest.mark.parametrize("command", [["events"], ["query", "SELECT 1"], ["explain", "even"]])
+def test_what_needs_all_events_refuses_a_huge_stream_at_once(flatring, save, command):
+    path = save(stream_frames.record("steady").stdout)
+    os.truncate(path, 5 << 30)  # takes no room on the disk
+    assert "--run, --from or --to" in flatring(*command, path, code=2).stderr
 
 
 def test_a_dump_among_the_frames_is_still_joined(flatring, script):

@@ -30,7 +30,7 @@ foreach folder : [
   'support', 'platform', 'model', 'time', 'runtimes', 'runtimes/executorch', 'runtimes/tflite',
   'reports/check', 'reports/compare', 'reports/diff', 'reports/events', 'reports/explain',
   'reports/layers', 'reports/part',
-  'reports/lifetime', 'reports/summary',
+  'reports/lifetime', 'reports/live', 'reports/summary',
   'formats', 'formats/csv', 'formats/elf', 'formats/etdump', 'formats/html', 'formats/native',
   'formats/npy', 'formats/perfetto', 'formats/rocpd', 'formats/text',
 ]

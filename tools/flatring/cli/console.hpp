@@ -49,7 +49,7 @@ class console_observer : public observer {
     write_to_standard_error(fmt::format("{}\n", printable(sentence)));
   }
 
-  // A percentage on a terminal, for work that turns out to take long. It is erased at the end.
+  // A bar on a terminal, for work that turns out to take long. It is erased at the end.
   void progress(std::string_view label, uint64_t done, uint64_t total) override {
     if (diverted != nullptr) return;
     const auto now = std::chrono::steady_clock::now();
@@ -58,7 +58,10 @@ class console_observer : public observer {
       if (std::exchange(shown_, false)) write_to_standard_error("\r\x1b[K");
       started_.reset();
     } else if (now - *started_ >= std::chrono::milliseconds(300) && is_terminal(stderr)) {
-      write_to_standard_error(fmt::format("\r{} {}%", printable(label), 100 * done / total));
+      constexpr uint64_t width = 30;
+      write_to_standard_error(fmt::format("\r{} [{:#<{}}{:<{}}] {}%", printable(label), "",
+                                          width * done / total, "", width - width * done / total,
+                                          100 * done / total));
       shown_ = true;
     }
   }

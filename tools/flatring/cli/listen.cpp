@@ -2,10 +2,13 @@
 #include <chrono>
 #include <filesystem>
 #include <limits>
+#include <optional>
 
 #include "cli/capture_options.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/live_view.hpp"
+#include "formats/long_capture.hpp"
 #include "formats/recording.hpp"
 #include "platform/capture_file.hpp"
 #include "platform/files.hpp"
@@ -23,15 +26,18 @@ constexpr seconds never{std::numeric_limits<double>::infinity()};
 // Reads a link into a recording, through its gaps, until something ends the capture.
 class listener {
  public:
-  listener(board_link& link, recording& capture, seconds wait, seconds duration)
-      : link_(link), capture_(capture), wait_(wait), duration_(duration) {}
+  listener(board_link& link, const link_options& options, recording& capture, seconds wait,
+           seconds duration)
+      : link_(link), capture_(capture), wait_(wait), duration_(duration) {
+    if (is_terminal(stderr)) view_.emplace(capture, options);
+  }
 
   // Returns what ended it.
   std::string_view run() {
     byte_buffer chunk(size_t{1} << 16);
     std::string_view ending;
     while (ending.empty()) {
-      show_counts();
+      refresh_view();
       if (stop_requested()) ending = "the interruption";
       if (elapsed() >= duration_) ending = "the time limit";
       // One more read takes what had arrived by then.
@@ -41,7 +47,7 @@ class listener {
       const bool stays_down = ending.empty() && link_.state() != link_state::up && !bridge_gap();
       if (stays_down || elapsed() - closed_at_ > wait_) ending = "the disconnection";
     }
-    erase_counts();
+    if (view_) view_->finish();
     return ending;
   }
 
@@ -69,7 +75,7 @@ class listener {
     if (patience <= seconds(0)) return false;
     // A server that accepts and closes again and again makes one gap.
     const bool is_new_gap = closed_at_ >= down_at;
-    erase_counts();
+    if (view_) live_view::erase();
     if (is_new_gap) {
       console.warn(fmt::format("The link went down at {:.1f} s, after byte {}. Reconnecting.",
                                down_at.count(), capture_.bytes()));
@@ -82,21 +88,17 @@ class listener {
     return true;
   }
 
-  void show_counts() {
-    if (!live_ || elapsed() < next_refresh_) return;
-    write_to_standard_error(fmt::format("\r{}\x1b[K", capture_.describe()));
+  void refresh_view() {
+    if (!view_ || elapsed() < next_refresh_) return;
+    view_->refresh(elapsed());
     next_refresh_ = elapsed() + refresh_interval;
-  }
-
-  void erase_counts() const {
-    if (live_) write_to_standard_error("\r\x1b[K");
   }
 
   board_link& link_;
   recording& capture_;
   const seconds wait_;
   const seconds duration_;
-  const bool live_ = is_terminal(stderr);
+  std::optional<live_view> view_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   seconds next_refresh_{0};
   seconds closed_at_ = never;  // when the server closed, until it sends again
@@ -145,7 +147,7 @@ class listen_call {
     const seconds wait(wait_.value_or(0));
     board_link link(link_, wait);
     console.note(fmt::format("Listening to {}. Ctrl-C ends the capture.", link_.source));
-    listener session(link, capture, wait, duration_ ? seconds(*duration_) : never);
+    listener session(link, link_, capture, wait, duration_ ? seconds(*duration_) : never);
     const std::string_view ending = session.run();
     if (capture.bytes() == 0) {
       throw error("{}: nothing came before {}; check that the firmware drains its stream",
@@ -173,6 +175,7 @@ class listen_call {
  private:
   static void give_name(capture_file& file) {
     if (file.has_its_name()) return;
+    if (is_terminal(stderr)) live_view::erase();
     console.note(fmt::format("The earlier capture is now {}.", file.take_name().string()));
   }
 
@@ -187,7 +190,7 @@ class listen_call {
     capture_options options;
     options.pick = "all";
     options.strict = true;
-    const std::vector<trace> traces = load_captures({path}, options, console);
+    const std::vector<trace> traces = load_health({path}, options, console);
     warn_about_health(traces, console);
     return options.outcome_for(traces);
   } catch (const error& problem) {

@@ -1,3 +1,3 @@
 sources = files('check.cpp',
-  'compare.cpp', 'diff.cpp', 'events.cpp', 'explain.cpp', 'export.cpp', 'listen.cpp', 'query.cpp',
+  'compare.cpp', 'diff.cpp', 'events.cpp', 'explain.cpp', 'export.cpp', 'listen.cpp', 'live_view.cpp', 'query.cpp',
   'summary.cpp')

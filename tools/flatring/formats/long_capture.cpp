@@ -90,6 +90,18 @@ loaded_part load_part(const std::vector<std::string>& paths, const load_options&
   return cut_part(traces ? std::move(*traces) : input.load_whole(), part, watcher);
 }
 
+std::vector<trace> load_health(const std::vector<std::string>& paths, const load_options& options,
+                               observer& watcher) {
+  long_stream input(paths, options, watcher);
+  std::optional<std::vector<trace>> traces;
+  if (input.is_long()) {
+    traces = about_file(paths[0], [&] {
+      return input.read("Checking", false, [](trace& /*source*/, const batch& /*facts*/) {});
+    });
+  }
+  return traces ? std::move(*traces) : input.load_whole();
+}
+
 summarized_part summarize_part(const std::vector<std::string>& paths, const load_options& options,
                                const part_options& part, observer& watcher, period_meter* periods) {
   summarized_part result;

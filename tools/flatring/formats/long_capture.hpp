@@ -24,6 +24,11 @@ struct loaded_part {
 loaded_part load_part(const std::vector<std::string>& paths, const load_options& options,
                       const part_options& part, observer& watcher = nobody);
 
+// As load_captures(), for a caller that needs only the traces' health. A long stream keeps no
+// events.
+std::vector<trace> load_health(const std::vector<std::string>& paths, const load_options& options,
+                               observer& watcher = nobody);
+
 // Traces that were read in batches have their health, but no events or runs.
 struct summarized_part : loaded_part {
   summary figures;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "formats/haystack.hpp"
+#include "formats/text/long_log.hpp"
 #include "support/error.hpp"
 #include "time/examination.hpp"
 
@@ -21,10 +22,11 @@ constexpr uint64_t memory_for_whole = 200 << 20;
 constexpr uint64_t memory_for_event = 110;
 
 // How long a capture that begins with these bytes may be, to be read whole. None without frames.
-std::optional<uint64_t> longest_whole(byte_view sample) {
+// `spelled` are the bytes that the sample stands for.
+std::optional<uint64_t> longest_whole(byte_view sample, byte_view spelled) {
   uint64_t events = 0;
   size_t frames = 0;
-  for (const stream_location& stream : find_streams(sample)) {
+  for (const stream_location& stream : find_streams(spelled)) {
     frames = std::max(frames, stream.frames.size());
     for (const frame& item : stream.frames) {
       if (const auto page = page_header_of(item)) events += page->events;
@@ -60,14 +62,24 @@ bool long_stream::read_ahead(uint64_t size) {
   return true;
 }
 
+std::optional<uint64_t> long_stream::look_at_start() {
+  if (const auto longest = longest_whole(start_, start_)) return longest;
+  byte_buffer spelled;
+  for (const text_dump& item : decode_text_form(start_)) {
+    spelled.insert(spelled.end(), item.content.bytes.begin(), item.content.bytes.end());
+  }
+  is_text_ = !spelled.empty();
+  return longest_whole(start_, spelled);
+}
+
 void long_stream::probe() {
   const std::optional<uint64_t> size = input_.emplace(paths_[0]).size();
   if (size && *size < sample_bytes && !options_.batch) return;
   read_ahead(sample_bytes);
-  std::optional<uint64_t> longest = longest_whole(start_);
+  std::optional<uint64_t> longest = look_at_start();
   // A console may have much to say before the stream begins.
   if (!longest && size.value_or(UINT64_MAX) > memory_for_whole && read_ahead(wide_sample_bytes)) {
-    longest = longest_whole(start_);
+    longest = look_at_start();
   }
   is_long_ = longest && (options_.batch || (size ? *size > *longest : read_ahead(*longest)));
 }
@@ -77,7 +89,15 @@ bool long_stream::can_load_whole() const {
 }
 
 // A file that is still growing is read only as far as it reached at first.
-void long_stream::feed_all(stream_follower& follower, const std::string& label) {
+// Returns true where the log holds more than the follower got.
+bool long_stream::feed_all(stream_follower& follower, const std::string& label) {
+  long_log log([&](byte_buffer bytes, const std::optional<std::vector<std::string>>& warnings) {
+    if (!bytes.empty()) follower.feed(std::move(bytes));
+    if (warnings) follower.warn(*warnings);
+  });
+  const auto feed = [&](byte_buffer bytes) {
+    is_text_ ? log.feed(bytes) : follower.feed(std::move(bytes));
+  };
   const std::optional<uint64_t> size = input_->size();
   const uint64_t step = std::min(read_bytes, follow_.delay_bytes / 2);
   std::optional<progress_meter> shown;
@@ -89,16 +109,19 @@ void long_stream::feed_all(stream_follower& follower, const std::string& label) 
   for (size_t at = 0; at < start_.size(); at += step) {
     const byte_view part =
         byte_view(start_).subspan(at, std::min<size_t>(step, start_.size() - at));
-    follower.feed({part.begin(), part.end()});
+    feed({part.begin(), part.end()});
   }
   start_ = byte_buffer();
-  for (uint64_t done = 0; !(follower.needs_joining() && can_load_whole());) {
+  for (uint64_t done = 0;
+       !((follower.needs_joining() || log.has_other_pieces()) && can_load_whole());) {
     byte_buffer bytes = input_->read(std::min(step, size.value_or(UINT64_MAX) - done));
     if (bytes.empty()) break;
     done += bytes.size();
-    follower.feed(std::move(bytes));
+    feed(std::move(bytes));
     if (shown) shown->update(done);
   }
+  log.finish();
+  return log.has_other_pieces();
 }
 
 std::optional<std::vector<trace>> long_stream::read(const std::string& label, bool cuts_spans,
@@ -118,10 +141,11 @@ std::optional<std::vector<trace>> long_stream::read(const std::string& label, bo
     others.name_faults_of(source);
     consumer(source, renumbered);
   });
-  feed_all(follower, label);
-  if (follower.needs_joining() && can_load_whole()) return std::nullopt;
+  const bool log_has_more = feed_all(follower, label);
+  const auto needs_joining = [&] { return log_has_more || follower.needs_joining(); };
+  if (needs_joining() && can_load_whole()) return std::nullopt;
   std::vector<trace> all = follower.finish();
-  if (all.empty() || (follower.needs_joining() && can_load_whole())) return std::nullopt;
+  if (all.empty() || (needs_joining() && can_load_whole())) return std::nullopt;
   missed_spans_ = follower.missed_spans();
 
   std::vector<trace> traces;
@@ -129,7 +153,7 @@ std::optional<std::vector<trace>> long_stream::read(const std::string& label, bo
     traces.push_back(std::move(all[number - 1]));
   }
   if (picked.empty()) traces = std::move(all);
-  if (follower.needs_joining()) {
+  if (needs_joining()) {
     traces.front().health.damaged.push_back(
         {0, 0,
          "it also holds dumps, images or related streams, which are not joined or aligned in so "

@@ -15,7 +15,8 @@ namespace flatring::host {
 
 class long_stream {
  public:
-  // Only one file alone, of binary frames, can be long. The arguments must outlive it.
+  // Only one file alone, of frames in binary or in text lines, can be long. The arguments must
+  // outlive it.
   long_stream(const std::vector<std::string>& paths, const load_options& options,
               observer& watcher);
 
@@ -36,9 +37,10 @@ class long_stream {
   std::vector<trace> load_whole();
 
  private:
+  std::optional<uint64_t> look_at_start();
   void probe();
   bool read_ahead(uint64_t size);
-  void feed_all(stream_follower& follower, const std::string& label);
+  bool feed_all(stream_follower& follower, const std::string& label);
   bool can_load_whole() const;
 
   const std::vector<std::string>& paths_;
@@ -47,6 +49,7 @@ class long_stream {
   std::optional<input_stream> input_;
   byte_buffer start_;  // what was read to decide
   bool is_long_ = false;
+  bool is_text_ = false;
   follow_options follow_;
   known_late_spans late_;
   uint64_t missed_spans_ = 0;

@@ -1,2 +1,2 @@
 sources = files('harm.cpp', 'haystack.cpp', 'load.cpp', 'long_capture.cpp', 'long_stream.cpp',
-  'pick.cpp', 'recording.cpp', 'registry.cpp')
+  'console_text.cpp', 'live_reading.cpp', 'pick.cpp', 'recording.cpp', 'registry.cpp')

@@ -15,6 +15,7 @@ void recording::add(byte_view bytes) {
   unwritten_.insert(unwritten_.end(), bytes.begin(), bytes.end());
   binary_.feed(bytes);
   write_until(binary_.settled());
+  if (watcher) watcher(0, bytes);
 
   constexpr size_t longer_than_a_line = 128;
   text_ += as_text(bytes);
@@ -24,7 +25,9 @@ void recording::add(byte_view bytes) {
     used = std::max(used, text_.size() - rest.size());
     ++lines_;
     if (line->kind != detail::line_kind::data) continue;
-    in_text_.try_emplace(line->id, counts_).first->second.feed({line->data.data(), line->size});
+    const byte_view data(line->data.data(), line->size);
+    in_text_.try_emplace(line->id, counts_).first->second.feed(data);
+    if (watcher) watcher(line->id + 1U, data);
   }
   text_.erase(0, used);
 }

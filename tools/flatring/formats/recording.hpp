@@ -17,6 +17,10 @@ class recording {
   // `save` gets the bytes in order. Only the start of a frame waits for the rest of it.
   explicit recording(std::function<void(byte_view)> save) : save_(std::move(save)) {}
 
+  // Gets the bytes of each sequence of frames: channel 0 is the link itself, and each text sink
+  // is another.
+  std::function<void(uint32_t channel, byte_view)> watcher;
+
   void add(byte_view bytes);
 
   // Leaves out a frame that the end cut short. What only looks like one, in other bytes, stays.

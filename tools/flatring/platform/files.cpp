@@ -31,7 +31,8 @@ input_guard::input_guard() { files_read.emplace(); }
 input_guard::~input_guard() { files_read.reset(); }
 
 void input_guard::refuse_if_read(const std::filesystem::path& output) {
-  const std::optional<file_facts> facts = output == "-" ? facts_of_standard_output() : facts_of(output);
+  const std::optional<file_facts> facts =
+      output == "-" ? facts_of_standard_output() : facts_of(output);
   if (facts && files_read && files_read->contains(facts->identity)) {
     throw error("{}: it is also an input; give -o another name", output.string());
   }
@@ -59,8 +60,9 @@ void input_stream::rewind() { std::rewind(handle_.get()); }
 
 void input_file::refuse_size() {
   throw error(
-      "it is larger than the limit of {} GiB for reading whole. Of one binary stream, summary and "
-      "check read any length, and events and export a part; split anything else",
+      "it is larger than the limit of {} GiB for reading whole. Of one stream, summary and "
+      "check read any length, and events and export a part chosen with --run, --from or --to; "
+      "split anything else",
       max_bytes >> 30);
 }
 

@@ -79,7 +79,15 @@ class stream_follower::followed_stream {
     is_up_to_date_ = false;
     contents_.tensors.forget_before(offset - std::min(offset, options_.delay_bytes));
     // A stream that has been silent for this long has probably ended with its boot.
-    if (fed - last_heard_ > 4 * options_.delay_bytes && holds_events()) hand_over(true);
+    const uint64_t silence = 4 * std::max<uint64_t>(options_.delay_bytes, 64 << 10);
+    if (fed - last_heard_ > silence && holds_events()) hand_over(true);
+  }
+
+  void warn_if_heard(uint64_t offset, const std::vector<std::string>& sentences) {
+    constexpr size_t max_warnings = 1000;
+    std::vector<std::string>& warnings = result_.health.warnings;
+    if (last_heard_ <= offset || warnings.size() > max_warnings) return;
+    warnings.insert(warnings.end(), sentences.begin(), sentences.end());
   }
 
   bool holds_events() const { return result_.events.size() != cutter_.restated(); }
@@ -90,6 +98,22 @@ class stream_follower::followed_stream {
     cutter_.hand_over(everything ? result_.events.size() : cutter_.choose_end(), false, consumer_);
     reader_->resume(cutter_.tick());
     examined_ = result_.events.size();
+  }
+
+  void preview(const batch_consumer& viewer) {
+    if (!reader_) return;
+    reader_->settle();
+    examine();
+    examined_ = result_.events.size();
+    trace_health& health = result_.health;
+    const std::vector<doubt> doubts = health.doubts;
+    const detail::loss_counts counted = contents_.header().losses;
+    std::copy_n(std::begin(counted.by_status), health.counts.size(), health.counts.begin());
+    examination_->finish(result_);
+    cutter_.preview(viewer);
+    health.doubts = doubts;
+    health.counts = {};
+    reader_->resume(cutter_.tick());
   }
 
   trace finish(const stream_location& stream) {
@@ -237,10 +261,17 @@ void stream_follower::feed(byte_buffer bytes) {
   while (held_.front().end + options_.delay_bytes < due) held_.pop_front();
 }
 
+void stream_follower::warn(const std::vector<std::string>& sentences) {
+  for (const auto& stream : streams_) stream->warn_if_heard(warned_at_, sentences);
+  warned_at_ = fed_;
+}
+
 void stream_follower::catch_up() {
-  for (const auto& stream : streams_) {
-    if (stream->holds_events()) stream->hand_over(false);
-  }
+  for (const auto& stream : streams_) stream->decode_until(fed_, fed_);
+}
+
+void stream_follower::preview(const batch_consumer& viewer) {
+  for (const auto& stream : streams_) stream->preview(viewer);
 }
 
 std::vector<trace> stream_follower::finish() {

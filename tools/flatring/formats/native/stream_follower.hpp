@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "formats/native/stream_sorter.hpp"
@@ -39,8 +40,15 @@ class stream_follower {
   // Throws for a newer format, and for firmware with another build id.
   void feed(byte_buffer bytes);
 
-  // For a live view: hands over most of what has come, without waiting for a batch to fill.
+  // For the health of each stream that has been heard since the last call.
+  void warn(const std::vector<std::string>& sentences);
+
+  // Decodes the pages that still wait for their names, as if no more were to come.
   void catch_up();
+
+  // For a live view: shows each stream's decoded events that are in no batch yet, as if they were
+  // its last, with its doubts so far. They stay, and come again.
+  void preview(const batch_consumer& viewer);
 
   // Hands over the rest. Returns each stream's trace with its final health, and without events.
   std::vector<trace> finish();
@@ -71,6 +79,7 @@ class stream_follower {
   std::deque<fed_bytes> held_;
   std::vector<std::unique_ptr<followed_stream>> streams_;
   uint64_t fed_ = 0;
+  uint64_t warned_at_ = 0;
   bool has_other_pieces_ = false;
 };
 

@@ -9,17 +9,6 @@ namespace {
 
 constexpr char escape = '\x1b';
 
-// Takes an escape sequence off the front: ESC [ parameters letter, or ESC ( letter.
-void skip_escape(std::string_view& text) {
-  size_t length = 1;
-  if (text.size() > 1 && (text[1] == '[' || text[1] == '(')) {
-    length = 2;
-    while (length < text.size() && text[length] >= ' ' && text[length] < '@') ++length;
-    ++length;
-  }
-  text.remove_prefix(std::min(length, text.size()));
-}
-
 // Documents and web pages put in their own spaces and quotes, from the block at U+2000. Returns the
 // stand-in for the one at this place in it, or 0 for one of no width.
 char punctuation_for(unsigned place) {
@@ -74,6 +63,16 @@ void clean(std::string& line) {
 }
 
 }  // namespace
+
+void skip_escape(std::string_view& text) {
+  size_t length = 1;
+  if (text.size() > 1 && (text[1] == '[' || text[1] == '(')) {
+    length = 2;
+    while (length < text.size() && text[length] >= ' ' && text[length] < '@') ++length;
+    ++length;
+  }
+  text.remove_prefix(std::min(length, text.size()));
+}
 
 // Moves past `letter`, if only zero bytes come before it.
 bool line_reader::take(char letter) {

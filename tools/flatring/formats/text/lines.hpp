@@ -12,6 +12,9 @@
 
 namespace flatring::host {
 
+// Takes an escape sequence off the front: ESC [ parameters letter, or ESC ( letter.
+void skip_escape(std::string_view& text);
+
 // Takes any line end. Every text form is ASCII, so passing over zero bytes and byte order marks
 // reads UTF-16 and UTF-32 as well, and the encoding need not be known.
 class line_reader {

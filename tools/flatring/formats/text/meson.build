@@ -2,7 +2,7 @@ sources = files(
   'array.cpp',
   'base64.cpp',
   'json_log.cpp',
-  'lines.cpp',
+  'line_joiner.cpp', 'lines.cpp', 'long_log.cpp',
   'listing.cpp',
   'listing_reader.cpp',
   'row.cpp',

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <flatring/format/frames.hpp>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,6 +30,27 @@ struct text_line {
 
 // The next such line within `text`, whatever surrounds it. Advances `text` past it.
 std::optional<text_line> take_text_line(std::string_view& text);
+
+struct logged_line {
+  text_line line;
+  uint64_t place;  // in the log
+};
+
+// Finds such lines in a log, also where a terminal has wrapped them.
+class line_finder {
+ public:
+  using consumer = std::function<void(const logged_line&)>;
+
+  // Each part of the log must end with a whole line.
+  void feed(byte_view log, const consumer& output);
+
+  bool wrapped() const { return wrapped_; }
+
+ private:
+  std::string unfinished_;  // the last characters that belong to no line yet
+  uint64_t lines_ = 0;
+  bool wrapped_ = false;
+};
 
 struct text_dump {
   dump content;

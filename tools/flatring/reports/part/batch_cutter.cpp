@@ -104,6 +104,22 @@ void batch_cutter::add_fragments(const std::vector<event>& rest, uint64_t tick) 
   }
 }
 
+void batch_cutter::preview(const batch_consumer& consumer) {
+  std::vector<event>& events = source_.events;
+  batch facts = next_;
+  facts.is_last = true;
+  facts.last_run_goes_on = false;
+  facts.fragments.clear();
+  for_each_open_at(std::span(events).subspan(facts.restated), tick_, [&](size_t index) {
+    const size_t position = facts.restated + index;
+    const uint64_t number = number_of(position);
+    facts.fragments.push_back({position, number, std::exchange(events[position].start, tick_),
+                               !open_.contains(number), true});
+  });
+  consumer(source_, facts);
+  for (const span_fragment& cut : facts.fragments) events[cut.position].start = cut.start;
+}
+
 void batch_cutter::keep_only(const std::vector<event>& rest, const trace& restated,
                              uint32_t first_run) {
   event_details old = std::exchange(static_cast<event_details&>(source_), {});

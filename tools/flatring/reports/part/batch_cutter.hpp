@@ -46,6 +46,9 @@ class batch_cutter {
   // trace holds no events and all its gaps.
   void hand_over(size_t end, bool is_last, const batch_consumer& consumer);
 
+  // Shows the events that are still held as if they were the last batch, and keeps them.
+  void preview(const batch_consumer& consumer);
+
   // The spans whose first fragments were missed, so that their self time is too short.
   uint64_t missed_spans() const { return missed_; }
 

@@ -1,0 +1,1 @@
+sources = files('tally.cpp', 'text.cpp')
