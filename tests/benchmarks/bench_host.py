@@ -117,4 +117,9 @@ def measure_python(context: Context) -> dict[str, float]:
 
 def measure(context: Context) -> dict[str, float]:
     peer: list[str | Path] = ["babeltrace2", record_with_barectf(context, MILLION), "-o", "dummy"]
-    return measure_summary(context, peer) | measure_streams(context, peer) | measure_rocpd(context) | measure_python(context)
+    return (
+        measure_summary(context, peer)
+        | measure_streams(context, peer)
+        | measure_rocpd(context)
+        | measure_python(context)
+    )

@@ -11,8 +11,9 @@ host_libraries = [
 compiler = meson.get_compiler('cpp')
 assert(compiler.has_header('protozero/pbf_writer.hpp'), what_to_install)
 if compiler.get_id() == 'gcc' and compiler.version().startswith('12.')
-  # It sees overlapping copies in "text" + std::string (GCC bug 105329).
-  host_libraries += declare_dependency(compile_args: '-Wno-restrict')
+  # It sees overlapping copies in "text" + std::string (GCC bug 105329), and an overflow in
+  # fmt::join that fmt's own check rules out.
+  host_libraries += declare_dependency(compile_args: ['-Wno-restrict', '-Wno-stringop-overflow'])
 endif
 host_includes = include_directories('.')
 

@@ -37,6 +37,8 @@ void name_faults(trace& target, const literal_source& firmware) {
   }
 }
 
+}  // namespace
+
 class loader {
  public:
   loader(const load_options& options, observer& watcher) : options_(options), watcher_(watcher) {
@@ -125,8 +127,6 @@ class loader {
   std::vector<trace> traces_;
 };
 
-}  // namespace
-
 std::vector<trace> load_captures(const std::vector<std::string>& paths, const load_options& options,
                                  observer& watcher) {
   if (std::ranges::count(paths, "-") > 1) {
@@ -137,18 +137,14 @@ std::vector<trace> load_captures(const std::vector<std::string>& paths, const lo
   return captures.finish();
 }
 
-struct side_files::opened {
-  loader files;
-};
-
 side_files::side_files(const load_options& options, observer& watcher)
-    : files_(new opened{loader(options, watcher)}) {}
+    : files_(std::make_unique<loader>(options, watcher)) {}
 side_files::~side_files() = default;
-const literal_source* side_files::firmware() const { return files_->files.firmware(); }
+const literal_source* side_files::firmware() const { return files_->firmware(); }
 void side_files::name_faults_of(trace& target) const {
   if (const literal_source* const elf = firmware()) name_faults(target, *elf);
 }
-void side_files::label(std::span<trace> traces) const { files_->files.label(traces); }
+void side_files::label(std::span<trace> traces) const { files_->label(traces); }
 
 void warn_about_health(const std::vector<trace>& traces, observer& watcher) {
   for (const trace& source : traces) {

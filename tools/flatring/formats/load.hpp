@@ -37,6 +37,8 @@ struct load_options {
 std::vector<trace> load_captures(const std::vector<std::string>& paths,
                                  const load_options& options = {}, observer& watcher = nobody);
 
+class loader;
+
 // The ELF file and the models that the options name, for a caller that reads a capture itself.
 class side_files {
  public:
@@ -49,8 +51,7 @@ class side_files {
   void label(std::span<trace> traces) const;
 
  private:
-  struct opened;
-  std::unique_ptr<opened> files_;
+  std::unique_ptr<loader> files_;
 };
 
 // Warns of the traces' losses, damage and doubts.

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 //
 // Takes the pages of a boot's pieces through one record_reader, in the order of their events.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <tuple>

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 //
 // Sorts pieces by tracer, and each tracer's into boots.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <set>

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "formats/native/stream_follower.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <functional>
 #include <utility>
