@@ -36,7 +36,8 @@ if get_option('fuzzers')
     '-D_GLIBCXX_ASSERTIONS', language: 'cpp')
 endif
 
-has_command = get_option('command') and not meson.is_cross_build()
+is_for_desktop = not meson.is_cross_build() or host_machine.system() in ['windows', 'darwin']
+has_command = get_option('command') and is_for_desktop
 if has_command
   subdir('tools/flatring')
 endif

@@ -1,4 +1,7 @@
-"""Fixtures shared by every Python test. FLATRING_BUILD names the native build folder."""
+"""Fixtures shared by every Python test. FLATRING_BUILD names the native build folder.
+
+FLATRING_UNDER_WINE names a launcher of flatring.exe, which then takes the place of the command.
+"""
 
 import functools
 import json
@@ -22,7 +25,7 @@ BUILD = emulation.NATIVE_BUILD
 class Command:
     """Runs the flatring command and checks its exit code."""
 
-    path = emulation.FLATRING
+    path = Path(os.environ.get("FLATRING_UNDER_WINE", emulation.FLATRING))
 
     def __call__(self, *arguments, code=0, **options):
         result = subprocess.run(

@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: MIT
 """Fixtures for the tests of reading captures."""
 
+import os
 import subprocess
 
 import pytest
 import text_forms
+
+collect_ignore = [] if "FLATRING_UNDER_WINE" in os.environ else ["test_windows.py"]
 
 
 @pytest.fixture(scope="session")

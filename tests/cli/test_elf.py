@@ -32,6 +32,7 @@ def ring(scenario, tmp_path):
 
 
 @pytest.mark.parametrize("digits", [8, 40])
+@pytest.mark.windows
 def test_elf_supplies_the_literal_names(digits, ring, elf, build_id, subjects, flatring):
     path = ring(build_id[:digits])
     assert flatring.events(path, "--elf", elf) == flatring.events(subjects / "trace.ram")
@@ -91,6 +92,7 @@ def test_elf_tells_the_live_ring_from_a_stale_one(ring, elf, build_id, subjects,
     assert build_id in flatring("events", path, "--elf", elf, "--pick", 1, code=2).stderr
 
 
+@pytest.mark.windows
 def test_elf_without_sections_serves_too(ring, elf, build_id, save, flatring):
     stripped = bytearray(elf.read_bytes())
     struct.pack_into("<Q", stripped, 40, 0)
@@ -111,6 +113,7 @@ def test_elf_without_sections_serves_too(ring, elf, build_id, save, flatring):
         (lambda data: data[:16] + b"\1" + data[17:], "object file"),
     ],
 )
+@pytest.mark.windows
 def test_unusable_elf_is_refused_by_name(spoil, cause, ring, elf, save, flatring):
     path = save(spoil(elf.read_bytes()), "spoilt.elf")
     assert re.match(

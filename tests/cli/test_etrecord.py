@@ -34,6 +34,7 @@ def record(tmp_path):
     return save_etrecord(tmp_path / "net.etrecord")
 
 
+@pytest.mark.windows
 def test_kernels_and_a_delegates_events_get_module_and_line(flatring, script, record):
     capture = inferences(script)
     report = flatring.json("summary", capture, "--etrecord", record)
@@ -106,6 +107,7 @@ def test_the_record_of_another_model_is_refused(flatring, script, record, kernel
     )
 
 
+@pytest.mark.windows
 def test_a_damaged_or_oversized_record_is_refused(flatring, script, record, save):
     capture, whole = inferences(script), record.read_bytes()
     bomb = ETRECORD | {"delegate_map": "{" + " " * 5_000_000 + "}"}

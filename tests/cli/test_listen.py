@@ -74,6 +74,7 @@ def wait_until_saved(folder, size):
 
 
 @pytest.mark.parametrize("scheme", ["", "tcp:", "tcp://"])
+@pytest.mark.windows
 def test_a_disconnection_leaves_the_whole_capture(listen, server, steady, tmp_path, scheme):
     process = listen(scheme + address(server), "--wait", "60", "--strict")
     serve(server, steady)
@@ -81,7 +82,9 @@ def test_a_disconnection_leaves_the_whole_capture(listen, server, steady, tmp_pa
     assert (tmp_path / "live.bin").read_bytes() == steady
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize(
+    "stop", [pytest.param(signal.SIGINT, marks=pytest.mark.windows), signal.SIGTERM]
+)
 def test_ctrl_c_leaves_whole_frames(flatring, listen, server, steady, tmp_path, stop):
     whole = frames.join(frames.split(steady)[:30])
     server.listen()
@@ -200,6 +203,7 @@ def test_wrong_sources_are_refused_with_the_fix(listen, server, tmp_path):
     os.close(port)
 
 
+@pytest.mark.windows
 def test_a_banner_keeps_the_earlier_capture_under_its_name(listen, server, tmp_path):
     (tmp_path / "live.bin").write_text("earlier")
     process = listen(address(server), "--wait", "60")
@@ -209,6 +213,7 @@ def test_a_banner_keeps_the_earlier_capture_under_its_name(listen, server, tmp_p
     assert (tmp_path / "live.bin.new").read_text() == "*** Booting ***\n"
 
 
+@pytest.mark.windows
 def test_a_new_capture_moves_each_earlier_one_aside(listen, server, steady, subjects, tmp_path):
     printed = text_forms.arm_current((subjects / "trace.etdp").read_bytes()).encode()
     for data in (steady, printed, b"boot\n" + steady):
@@ -270,6 +275,7 @@ def test_a_port_that_is_plugged_in_again_is_read_on(listen, steady, tmp_path, lo
     assert (tmp_path / "live.bin").read_bytes() == saved
 
 
+@pytest.mark.windows
 def test_j_link_is_asked_for_the_channel_on_each_connection(listen, server, steady, tmp_path):
     parts = frames.split(steady)
     server.listen()
@@ -282,6 +288,7 @@ def test_j_link_is_asked_for_the_channel_on_each_connection(listen, server, stea
     assert (tmp_path / "live.bin").read_bytes() == steady
 
 
+@pytest.mark.windows
 def test_a_link_that_stays_down_fails_a_strict_capture(listen, server, steady):
     process = listen(address(server), "--wait", "1", "--duration", "3600", "--strict")
     serve(server, frames.join(frames.split(steady)[:25]))
@@ -289,6 +296,7 @@ def test_a_link_that_stays_down_fails_a_strict_capture(listen, server, steady):
 
 
 @pytest.mark.parametrize("dropped", [0, 1])
+@pytest.mark.windows
 def test_what_goes_to_a_pipe_gets_the_verdict_too(flatring, server, steady, dropped):
     parts = frames.split(steady)
     data = frames.join(parts[:12] + parts[12 + dropped :])

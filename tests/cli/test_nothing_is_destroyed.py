@@ -49,6 +49,7 @@ def test_an_output_that_is_any_input_is_refused(flatring, folder, arguments, out
     assert contents(folder) == before
 
 
+@pytest.mark.windows
 def test_a_firmware_beside_an_earlier_dump_is_not_taken_for_its_tensors(flatring, folder):
     flatring("export", "other.ram", "-o", "trace.etdp", cwd=folder)  # its own is replaced
     (folder / "trace.bin").write_bytes(bytes(range(256)) * 64)
@@ -83,6 +84,7 @@ def test_a_folder_of_arrays_is_replaced_whole_or_not_at_all(flatring, scenario, 
 
 
 @pytest.mark.parametrize("state", ["full", "closed", "no reader"])
+@pytest.mark.windows
 def test_a_broken_standard_error_changes_no_result(flatring, folder, state):
     reader, writer = os.pipe()
     os.close(reader)

@@ -126,6 +126,7 @@ def test_a_thousand_shards_work_as_one(flatring, tmp_path, shard):
         'WITH k AS (SELECT * FROM "kernels") SELECT max(duration) FROM k; -- the longest',
     ],
 )
+@pytest.mark.windows
 def test_a_query_answers_as_it_would_on_the_file(flatring, tmp_path, query):
     shard = foreign(tmp_path / "0.db", KERNEL + [("other", 5, 6)], [], KERNEL + COPY)
     with closing(sqlite3.connect(shard)) as connection:
@@ -175,6 +176,7 @@ def test_a_database_in_wal_mode_gains_no_files(flatring, tmp_path, shard):
     assert list(tmp_path.iterdir()) == [odd]
 
 
+@pytest.mark.windows
 def test_rows_that_are_still_in_the_log_are_read(flatring, shard):
     with closing(sqlite3.connect(shard)) as writer:
         writer.executescript(
@@ -183,6 +185,7 @@ def test_rows_that_are_still_in_the_log_are_read(flatring, shard):
         assert names(flatring, "kernels", shard) == ["kernel_only", "new"]
 
 
+@pytest.mark.windows
 def test_a_database_can_come_from_standard_input(flatring, shard):
     with shard.open("rb") as stream:
         assert (

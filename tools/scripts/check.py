@@ -24,6 +24,8 @@ from xml.etree import ElementTree
 import emulation
 import lint
 import python_wheel
+import windows
+import wine
 from emulation import NATIVE_BUILD, ROOT, TARGETS, Failure, call
 
 CLANG_BUILD = ROOT / "build" / "clang"
@@ -67,11 +69,11 @@ def unit_tests(folder: Path) -> Tally:
     return agreeing_with(code, tally)
 
 
-def python_tests(folder: str, python: str | Path = sys.executable) -> Tally:
+def python_tests(folder: str, python: str | Path = sys.executable, *more: str) -> Tally:
     report = ROOT / "build" / "reports" / f"{Path(folder).name}.xml"
     report.unlink(missing_ok=True)
     options = ["-q", "-rfEs", "--numprocesses=auto", "--dist=loadfile", f"--junitxml={report}"]
-    code = subprocess.call([python, "-m", "pytest", *options, folder])
+    code = subprocess.call([python, "-m", "pytest", *options, *more, folder])
     tally = Tally()
     for case in ElementTree.parse(report).iter("testcase"):
         marks = {child.tag for child in case}
@@ -87,6 +89,15 @@ def interop_tests() -> Tally:
 def python_package() -> Tally:
     with tempfile.TemporaryDirectory() as folder:
         return python_tests("tests/python", python_wheel.install_in(Path(folder)))
+
+
+def windows_tests() -> Tally:
+    with wine.launcher_of(windows.build(quick=True)) as launcher:
+        os.environ["FLATRING_UNDER_WINE"] = str(launcher)
+        try:
+            return python_tests("tests/cli", sys.executable, "-m", "windows")
+        finally:
+            del os.environ["FLATRING_UNDER_WINE"]
 
 
 def agreeing_with(exit_code: int, tally: Tally) -> Tally:
@@ -119,7 +130,9 @@ STEPS: dict[str, Step] = {
     "gates": partial(script, "tools/bench", "--gate"),
     "fuzz": partial(script, "env", f"FLATRING_FUZZ_BUILD={CLANG_BUILD}", "tests/fuzz/run"),
     "interop": interop_tests,
+    "windows": windows_tests,
 }
+INTEROP_STEPS = ("interop", "windows")
 
 
 def run_step(name: str) -> Tally:
@@ -157,13 +170,13 @@ def main() -> int:
     parser.add_argument(
         "--interop",
         action="store_true",
-        help="also test against ExecuTorch, Perfetto and a browser (several GB, cached)",
+        help="also test against ExecuTorch, Perfetto, a browser and Wine (several GB, cached)",
     )
     parser.add_argument("steps", nargs="*", metavar="STEP", help="run only these")
     options = parser.parse_args()
-    available = [name for name in STEPS if options.interop or name != "interop"]
+    available = [name for name in STEPS if options.interop or name not in INTEROP_STEPS]
     for name in set(options.steps) - set(available):
-        parser.error("the interop step needs --interop" if name in STEPS else f"no step {name}")
+        parser.error(f"the {name} step needs --interop" if name in STEPS else f"no step {name}")
 
     results = run_steps([name for name in available if name in (options.steps or STEPS)])
     total = sum(results.values(), Tally())

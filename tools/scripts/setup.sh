@@ -3,7 +3,8 @@
 #
 # The set-up that the entry scripts share. Source it; it changes to the top of the checkout.
 #
-#   install_packages demo|check|interop   the Debian packages of tools/packages/*.txt
+#   install_packages LEVEL                the Debian packages of tools/packages/*.txt, for
+#                                         demo, windows, check or interop
 #   prepare_lint_environment              ruff and mypy, in $lint_environment
 #   prepare_interop_environment           ExecuTorch and other peers, in $interop_environment
 #   build_command                         the flatring command, in $FLATRING_BUILD
@@ -31,7 +32,8 @@ packages_for() {
   for list in tools/packages/*.txt; do
     case $1:${list##*/} in
       demo:build.txt | demo:demo.txt) ;;
-      demo:* | check:interop*) continue ;;
+      windows:build.txt | windows:interop-mingw.txt) ;;
+      demo:* | windows:* | check:interop*) continue ;;
     esac
     awk '{ sub(/#.*/, "") } NF { print $1 }' "$list"
   done | sort -u
