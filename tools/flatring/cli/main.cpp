@@ -48,6 +48,7 @@ exit_code run(std::vector<std::string> arguments) {
   CLI::App parser("Reads traces from microcontrollers and DSPs.", "flatring");
   parser.set_version_flag("--version", "flatring " FLATRING_VERSION);
   parser.require_subcommand(0, 1);
+  parser.allow_windows_style_options(false);  // /tmp/trace.bin is a path on Windows too
   for (const command& entry : subcommands) {
     CLI::App* subparser = parser.add_subcommand(entry.name, entry.help);
     for (const parameter& item : entry.parameters) add_parameter(*subparser, item);

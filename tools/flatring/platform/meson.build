@@ -7,7 +7,10 @@ endforeach
 
 assert(compiler.has_header('asio/version.hpp'), what_to_install)
 if is_windows
-  libraries = [compiler.find_library('ws2_32'), compiler.find_library('mswsock')]
+  sources += files('windows/paths.cpp')
+  utf8_paths = declare_dependency(
+    link_args: '-Wl,--wrap=_ZNKSt7codecvtIwciE5do_inERiPKcS3_RS3_PwS5_RS5_')
+  libraries = [utf8_paths, compiler.find_library('ws2_32'), compiler.find_library('mswsock')]
 else
   libraries = [dependency('threads')]
 endif
