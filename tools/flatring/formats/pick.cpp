@@ -2,13 +2,13 @@
 #include "formats/haystack.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <set>
 #include <utility>
 
 #include "formats/native/boot.hpp"
 #include "support/error.hpp"
+#include "support/integers.hpp"
 
 namespace flatring::host {
 namespace {
@@ -87,9 +87,8 @@ std::vector<size_t> picked_numbers(std::string_view pick, size_t pieces) {
   std::set<size_t> numbers;
   for (size_t start = 0; start <= pick.size() && !pick.empty() && pick != "all";) {
     const size_t end = std::min(pick.find(',', start), pick.size());
-    size_t number = 0;
-    const char* parsed = std::from_chars(pick.data() + start, pick.data() + end, number).ptr;
-    if (parsed != pick.data() + end || number == 0 || number > pieces) {
+    const size_t number = parse_integer<size_t>(pick.substr(start, end - start)).value_or(0);
+    if (number == 0 || number > pieces) {
       throw error("--pick {} names no trace{}; give numbers from 1, or all", pick,
                   pieces == SIZE_MAX ? "" : fmt::format(" of the {} in it", pieces));
     }

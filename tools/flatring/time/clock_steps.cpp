@@ -142,8 +142,7 @@ void clock_steps::look_for_lost_wraps(const trace& source, const event& item) {
     late = true;
     if (low_half(item.start - before) >= std::min(length, wrap / 4) / 256) continue;
     if (short_spans_++ == 0) {
-      first_short_ = {run_number(source, item), label(source, item), site_lengths::none,
-                      lap_of(item.start - before), length};
+      first_short_ = {run_number(source, item), label(source, item), lap_of(item.start - before)};
     }
     break;
   }
@@ -231,7 +230,7 @@ std::optional<doubt> clock_steps::lost_wraps() const {
   return about_no_run(fmt::format(
       "From run {} on, {} seems to outlast the 32-bit counter, and to read {} of 2^32 ticks too "
       "short. Set max_open_spans, or pass two readings of now() to log_span().",
-      first_short_->run, first_short_->name, counted(first_short_->start, "wrap")));
+      first_short_->run, first_short_->name, counted(first_short_->lost_wraps, "wrap")));
 }
 
 std::optional<doubt> clock_steps::finish(const trace& source, const site_lengths& sites) const {

@@ -59,6 +59,13 @@ class clock_steps {
     uint64_t end = 0;
   };
 
+  // A span that seems to have outlasted the 32-bit counter.
+  struct short_reading {
+    uint64_t run = 0;
+    std::string name;
+    uint64_t lost_wraps = 0;
+  };
+
   // Two readings with a wrap of a 32-bit counter, and no other reading, between them.
   struct crossing {
     uint64_t before = 0;
@@ -107,7 +114,7 @@ class clock_steps {
 
   systick_stretch systick_;
 
-  std::optional<sighting> first_short_;  // `start` is the wraps that it seems to lack
+  std::optional<short_reading> first_short_;
   uint64_t short_spans_ = 0;
   uint64_t long_after_silence_ = 0;
 };

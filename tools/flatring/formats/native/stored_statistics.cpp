@@ -163,10 +163,16 @@ class lifetime_builder {
     const auto [least, most] =
         known != uncounted_.end() ? known->second : std::pair(latest_, latest_);
     if (later >= most) return;
-    if (later >= least) return void(++result_.missed);  // which entry it belongs to is not known
+    if (later >= least) {
+      ++result_.missed;  // which entry it belongs to is not known
+      return;
+    }
     // A row that began only now would look like that of a whole life.
     if (known == uncounted_.end() && result_.unread != 0) return;
-    if (known == uncounted_.end() && result_.unplaced != 0) return void(++result_.unplaced);
+    if (known == uncounted_.end() && result_.unplaced != 0) {
+      ++result_.unplaced;
+      return;
+    }
 
     statistics_entry& entry =
         later_

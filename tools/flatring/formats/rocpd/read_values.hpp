@@ -3,13 +3,13 @@
 // What both rocpd readers make of the same columns.
 #pragma once
 
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <string>
 #include <string_view>
 
 #include "formats/rocpd/extdata.hpp"
+#include "support/integers.hpp"
 #include "support/sqlite.hpp"
 #include "time/clock_map.hpp"
 
@@ -18,17 +18,13 @@ namespace flatring::host::rocpd {
 // rocpd keeps an argument as text. It stays text unless it is a whole value of one of our types.
 inline argument parse_argument(string_pool& strings, std::string_view name, std::string_view type,
                                std::string_view text) {
-  const auto is_whole = [&](auto& number) {
-    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return problem == std::errc() && end == text.data() + text.size();
-  };
   argument result{strings.intern(name), {}};
-  int64_t signed_number = 0;
-  uint64_t unsigned_number = 0;
-  if (type == argument_types[0] && is_whole(signed_number)) {
-    result.value = signed_number;
-  } else if (type == argument_types[1] && is_whole(unsigned_number)) {
-    result.value = unsigned_number;
+  const auto signed_number = parse_integer<int64_t>(text);
+  const auto unsigned_number = parse_integer<uint64_t>(text);
+  if (type == argument_types[0] && signed_number) {
+    result.value = *signed_number;
+  } else if (type == argument_types[1] && unsigned_number) {
+    result.value = *unsigned_number;
   } else if (type == argument_types[2]) {
     result.value = std::strtod(std::string(text).c_str(), nullptr);
   } else if (type == argument_types[3]) {

@@ -11,7 +11,7 @@
 namespace flatring::host {
 namespace {
 
-// That noise alone passes for growth in any row of the sort. Each operator has a part of its share.
+// The chance that noise alone passes for growth in any of these rows. They share it equally.
 constexpr double chance_for_runs = 0.01;
 constexpr double chance_for_operators = 0.004;
 
@@ -55,7 +55,11 @@ class row_maker {
     const bool any_shared = std::ranges::any_of(times_.kinds, [](const auto& kind) {
       return has_runs(kind.second[0]) && has_runs(kind.second[1]);
     });
-    any_shared ? pair_renamed_kinds() : pool_kinds();
+    if (any_shared) {
+      pair_renamed_kinds();
+    } else {
+      pool_kinds();
+    }
     for (const auto& [name, sides] : times_.kinds) add_kind(name, sides);
     const bool by_runs = std::ranges::any_of(report_.totals, &diff_row::is_paired);
     if (!by_runs) total_without_runs();

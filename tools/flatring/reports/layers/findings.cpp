@@ -48,8 +48,7 @@ void find_dear_layers(std::vector<std::string>& found, const std::vector<layer_r
     if (factor < far_dearer || row.percent * (1 - 1 / factor) < least_percent) continue;
     found.push_back(
         fmt::format("{} costs {:.1f} times as much a MAC as the other {} layers. Its kernel may "
-                    "have fallen back "
-                    "to reference code, or its data may lie in slow memory.",
+                    "have fallen back to reference code, or its data may lie in slow memory.",
                     layer_title(row), factor, row.model.operator_name));
   }
 }
@@ -67,8 +66,7 @@ std::vector<std::string> layer_findings(const std::vector<layer_row>& layers) {
   if (numbered != layers.end()) {
     found.push_back(
         fmt::format("{} is known only by its number, and may be several fused operators. Give "
-                    "--etrecord to see "
-                    "which.",
+                    "--etrecord to see which.",
                     numbered->name));
   }
   return found;

@@ -8,6 +8,7 @@
 #include "model/elements.hpp"
 #include "model/origins.hpp"
 #include "reports/layers/layers.hpp"
+#include "runtimes/executorch/span_names.hpp"
 #include "support/text.hpp"
 #include "support/text_page.hpp"
 
@@ -21,7 +22,8 @@ constexpr size_t max_listed_origins = 6;
 // As in "CONV_2D #2 int8 [1,25,5,64] [64,1,1,64] [64] [1,25,5,64] block1/Relu".
 std::string layer_text(const layer_row& row) {
   const instruction_label& model = row.model;
-  const bool is_kernel = row.name.starts_with("native_call_") || row.name == "OPERATOR_CALL";
+  const runtime_role role = role_of(row.name);
+  const bool is_kernel = role == runtime_role::kernel || role == runtime_role::operator_call;
   std::string text =
       site_text(is_kernel && !model.operator_name.empty() ? model.operator_name : row.name,
                 row.chain, row.instruction);

@@ -4,10 +4,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 #include "support/error.hpp"
+#include "support/integers.hpp"
 #include "support/quantity.hpp"
 
 namespace flatring::host {
@@ -16,17 +16,10 @@ namespace {
 constexpr size_t task_numbers = size_t{UINT16_MAX} + 1;
 constexpr size_t max_names_offered = 8;
 
-std::optional<uint64_t> whole_number(std::string_view text) {
-  uint64_t number = 0;
-  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (problem != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  return number;
-}
-
 std::optional<std::pair<uint64_t, uint64_t>> number_range(std::string_view text) {
   const size_t dash = text.find('-');
-  const auto first = whole_number(text.substr(0, dash));
-  const auto last = dash == text.npos ? first : whole_number(text.substr(dash + 1));
+  const auto first = parse_integer<uint64_t>(text.substr(0, dash));
+  const auto last = dash == text.npos ? first : parse_integer<uint64_t>(text.substr(dash + 1));
   if (!first || !last) return std::nullopt;
   if (*last < *first) throw error("--run {}: give the lower number first", text);
   return std::pair(*first, *last);
@@ -70,7 +63,7 @@ part_choice::part_choice(const part_options& options, const timeline& axis, size
                              : options.run.empty() || source.strings[block.name] == options.run);
   }
   if (!options.task.empty()) {
-    const std::optional<uint64_t> number = whole_number(options.task);
+    const std::optional<uint64_t> number = parse_integer<uint64_t>(options.task);
     for (const uint16_t task : tasks_of(source)) {
       tasks[task] = number ? task == *number : task_name(source, task) == options.task;
     }

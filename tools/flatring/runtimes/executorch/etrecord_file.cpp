@@ -4,7 +4,6 @@
 #include <rapidjson/document.h>
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <set>
 #include <string_view>
@@ -12,6 +11,7 @@
 
 #include "runtimes/executorch/zip_archive.hpp"
 #include "support/error.hpp"
+#include "support/integers.hpp"
 
 namespace flatring::host {
 namespace {
@@ -79,11 +79,7 @@ std::string_view text_in(const json_node& value) {
 }
 
 std::optional<int32_t> number_in(const json_node& value) {
-  const std::string_view text = text_in(value);
-  int32_t number = 0;
-  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return problem == std::errc{} && end == text.data() + text.size() ? std::optional(number)
-                                                                    : std::nullopt;
+  return parse_integer<int32_t>(text_in(value));
 }
 
 // The path in the last of the entries "key,path,class", which are joined by ';'.

@@ -18,11 +18,11 @@ model_count pte_macs(const pte_instruction& instruction) {
   if (convolves || is_any({"aten::addmm", "aten::mm", "aten::bmm", "aten::linear"})) {
     if (shapes.size() < 3 || std::ranges::any_of(shapes, &pte_shape::dynamic)) return std::nullopt;
     const std::vector<int64_t>& result = shapes.back().sizes;
-    // A transposed convolution spreads each input over its filter, where another gathers each
-    // result.
     if (convolves) {
-      return times(product(instruction.first_flag ? shapes[0].sizes : result),
-                   product(shapes[1].sizes, 1));
+      // A transposed one applies its filter once for each input, and any other once for each
+      // result.
+      const bool is_transposed = instruction.first_flag;
+      return times(product(is_transposed ? shapes[0].sizes : result), product(shapes[1].sizes, 1));
     }
     return times(product(result), product(shapes[name == "aten::addmm" ? 1 : 0].sizes, -1));
   }

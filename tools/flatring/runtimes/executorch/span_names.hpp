@@ -24,8 +24,7 @@ inline constexpr std::string_view kernel_prefix = "native_call_";
 // Follows the name of a trace that a model of ExecuTorch's cannot be matched with.
 inline constexpr const char* no_runtime_spans =
     "has no OPERATOR_CALL or DELEGATE_CALL span, so it does not match the model; leave the model "
-    "out, "
-    "or build ExecuTorch with ET_EVENT_TRACER_ENABLED and profile all events";
+    "out, or build ExecuTorch with ET_EVENT_TRACER_ENABLED and profile all events";
 
 inline bool is_loading(std::string_view name) {
   return name == "Method::init" || name.starts_with("Program::");

@@ -21,21 +21,20 @@ class tflite_match {
       : model_(model.subgraphs),
         elements_(model.elements),
         source_(source),
-        is_operator_(source.strings.size()) {
+        is_operator_(source.strings.size()),
+        names_were_cut_(source.health.counts[static_cast<size_t>(status::name_cut)] != 0) {
     std::set<std::string_view> own_names;
     for (const auto& graph : model_) {
       for (const instruction_label& label : graph) own_names.insert(label.operator_name);
     }
-    const bool names_were_cut = source.health.counts[static_cast<size_t>(status::name_cut)] != 0;
     for (string_id id = 1; id < is_operator_.size(); ++id) {
       const std::string& name = source.strings[id];
       const auto own = own_names.lower_bound(name);
       // Vela's operator is known too, so that its trace is refused for the model before Vela.
       is_operator_[id] =
           is_tflite_operator(name) || name == "ethos-u" ||
-          (own != own_names.end() && (names_were_cut ? own->starts_with(name) : *own == name));
+          (own != own_names.end() && (names_were_cut_ ? own->starts_with(name) : *own == name));
     }
-    names_were_cut_ = names_were_cut;
   }
 
   model_match of(const std::vector<bool>& chosen) && {
@@ -127,7 +126,7 @@ class tflite_match {
   uint32_t elements_;
   const trace& source_;
   std::vector<bool> is_operator_;  // by string id
-  bool names_were_cut_ = false;
+  bool names_were_cut_;
   model_match result_;
 };
 

@@ -225,11 +225,10 @@ flatring_status flatring_sync_cores(uint32_t id) {
 }
 
 flatring_status flatring_fold() {
-  return if_configured < c_config::max_statistics != 0 ||
-         c_config::worst_run_bytes != 0 > ([](auto& trace) {
-                                        trace.fold();
-                                        return status::ok;
-                                      });
+  return if_configured<layout<c_config>::statistics::exists>([](auto& trace) {
+    trace.fold();
+    return status::ok;
+  });
 }
 
 flatring_status flatring_log_fault(uintptr_t pc, uintptr_t lr, uint32_t cause) {
