@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// Writes a trace as an ETDump, with its tensors in a debug buffer. See docs/etdump.md.
+// Writes a trace as an ETDump, with its tensors in a debug buffer. See docs/reference/etdump.md.
 //
 // A sink is a function or lambda that takes (const uint8_t* bytes, size_t size) and returns void,
 // or a bool that is false on failure. It may block, and it may log.

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// Sends a trace as checked frames while recording goes on. See docs/streaming.md.
+// Sends a trace as checked frames while recording goes on. See docs/reference/streaming.md.
 //
 // A frame waits in the stream's own buffer, so a slow or dead sink never holds the rings.
 // Context: one stream for a tracer, and one caller at a time, in a task or an interrupt handler;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// The tracer: everything that firmware logs goes through one of these. See docs/api.md.
+// The tracer: everything that firmware logs goes through one of these. See docs/reference/api.md.
 //
 // No call allocates, blocks or aborts. A call that returns anything but status::ok has counted it.
 // Context: one core. Any task or maskable interrupt may log; attach() only while none does.
@@ -227,7 +227,8 @@ class FLATRING_DETAIL_SWITCHED tracer : public task_calls<Config> {
     }
   }
 
-  // list[index] converts to a tensor_view, for each index below `length`.
+  // list[index] converts to a tensor_view, for each index below `length`. A list that exceeds
+  // max_record_bytes becomes several, each with the output index of its first tensor.
   template <class List>
   status log_tensor_list(const origin& from, const List& list, size_t length) noexcept {
     require<kinds::tensor_lists>();
@@ -313,7 +314,7 @@ class FLATRING_DETAIL_SWITCHED tracer : public task_calls<Config> {
   // Statistics
 
   // Takes the new records into the statistics and the longest run. Call it in idle time, before the
-  // ring has turned once. The ring keeps its events. See docs/long-runs.md.
+  // ring has turned once. The ring keeps its events. See docs/guides/long-run.md.
   void fold() noexcept {
     static_assert(sizes::statistics::exists,
                   "flatring: set max_statistics or worst_run_bytes to use fold()");

@@ -175,3 +175,12 @@ def test_the_reference_has_every_key_that_is_printed(flatring, scenario, tmp_pat
     printed = keys_in(json.loads(f"[{','.join(text.splitlines())}]" if "events" in line else text))
     pages = [ROOT / f"docs/reference/{name}.md" for name in ("json", "timing", "models")]
     assert printed and sorted(printed - words_quoted_in(pages)) == []
+
+
+def test_each_page_that_the_source_names_exists():
+    files = [path for top in ("include", "tools", "examples") for path in (ROOT / top).rglob("*")]
+    texts = (
+        path.read_text("latin-1") for path in files if path.is_file() and path.suffix != ".pyc"
+    )
+    named = {page for text in texts for page in re.findall(r"docs/[\w/-]+\.md", text)}
+    assert named and [page for page in sorted(named) if not (ROOT / page).exists()] == []

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT
  *
  * flatring for C99. One C++ file of the firmware defines these functions by including
- * c_functions.hpp, which ties them to a tracer. See docs/c-api.md.
+ * c_functions.hpp, which ties them to a tracer. See docs/reference/adapters.md.
  *
  * No call allocates, blocks or aborts, and each copies what it is given before it returns.
  * Context: any task or maskable interrupt of one core, unless a function says otherwise.

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// Takes ETDumpGen's place in an ExecuTorch program. See docs/executorch.md.
+// Takes ETDumpGen's place in an ExecuTorch program. See docs/guides/executorch.md.
 //
 //   flatring::executorch_tracer etdump_gen;          // with memory of its own
 //   flatring::executorch_tracer etdump_gen(buffer);  // or all in a Span<uint8_t> of any size

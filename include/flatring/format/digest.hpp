@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
 // A tensor's digest: what stands in for its elements when they do not fit.
-// docs/tensors.md defines each field. Captures store them, so the definition never changes.
+// docs/reference/formats.md defines each field. Captures store them, so that never changes.
 //
 // Only the checksum depends on the order of the elements.
 // Context: any. Cost: one pass over integers, two over floats, with integer arithmetic only.

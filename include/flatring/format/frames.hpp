@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// The frames of a stream, and the lines of the text form. See docs/streaming.md.
+// The frames of a stream, and the lines of the text form. See docs/reference/formats.md.
 //
 // A frame is a header, a payload, and the CRC-32 of both.
 #pragma once

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
 // The durations of one name and instruction: exact total, minimum and maximum, and a histogram
-// whose buckets widen as the range grows. See docs/formats.md.
+// whose buckets widen as the range grows. See docs/reference/formats.md.
 #pragma once
 
 #include "../detail/memory.hpp"

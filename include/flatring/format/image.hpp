@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
 // The header of a tracer's memory, which lets a copy of that memory decode with no other help.
-// It has the same layout at any pointer width. See docs/formats.md.
+// It has the same layout at any pointer width. See docs/reference/formats.md.
 #pragma once
 
 #include "../detail/ring/byte_ring.hpp"

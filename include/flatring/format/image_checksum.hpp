@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
-// The checksum of a frozen image, which freeze() stores and the host verifies. See docs/formats.md.
+// The checksum of a frozen image, which freeze() stores and the host verifies.
+// See docs/reference/formats.md.
 //
 // Calls go on after a freeze, so it covers only what they leave alone. The few that do change a
 // covered byte set it to 0, and the image is then unchecked, not damaged.

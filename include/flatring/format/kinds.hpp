@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// The kinds of event that a config can name. See docs/configuration.md.
+// The kinds of event that a config can name. See docs/reference/configuration.md.
 //
 // The ways out have no code for a kind that the config leaves out, and a call that would log one
 // does not compile.

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
 // Packed frames: the items, and the predictions that device and host keep in step.
-// See docs/streaming.md.
+// See docs/reference/formats.md.
 //
 // A site is a place in the firmware that logs one-slot records: the first two words of such a
 // record. Both ends remember each site's last times and which site came next, so a record that

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// Pages, and the records of runs, spans, allocations and values. See docs/formats.md.
+// Pages, and the records of runs, spans, allocations and values. See docs/reference/formats.md.
 //
 // A record is a whole number of 16-byte slots and never crosses a page. The low two bits of its
 // first word tell its form.

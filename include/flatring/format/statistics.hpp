@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
-// What fold() keeps, and the two messages in which it leaves the device. See docs/formats.md.
+// What fold() keeps, and the two messages in which it leaves the device.
+// See docs/reference/formats.md.
 //
 // In an image with image_layout::has_statistics, three parts end where the ledger begins: the
 // entries, two buffers for runs, and a statistics_state.
@@ -26,7 +27,7 @@ struct FLATRING_DETAIL_MAY_ALIAS statistics_undo {
 
   uint32_t event;    // the change is under way while next_event equals this
   uint32_t address;  // its low half: of the count, or else of what `saved` is a copy of
-  uint32_t count;    // as it was; with from_saved, the size of the copy
+  uint32_t count;    // as it was
   uint32_t reserved;
   uint64_t total;
   statistics_entry saved;

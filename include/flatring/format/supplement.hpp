@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
 // The supplement: what an ETDump has no field for, as a byte vector in its root table. It is a
-// row of word-aligned entries. See docs/etdump.md.
+// row of word-aligned entries. See docs/reference/formats.md.
 #pragma once
 
 #include "../detail/memory.hpp"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// The records of regions, dispatches, copies, counters and clocks. See docs/formats.md.
+// The records of regions, dispatches, copies, counters and clocks. See docs/reference/formats.md.
 #pragma once
 
 #include "records.hpp"

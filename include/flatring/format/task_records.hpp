@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// The records of interrupts, tasks and faults. See docs/formats.md.
+// The records of interrupts, tasks and faults. See docs/reference/formats.md.
 #pragma once
 
 #include "records.hpp"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
 // Sinks that turn any bytes into short, checked lines of text, for a console that printf and a
-// logger share. See docs/streaming.md.
+// logger share. See docs/reference/streaming.md.
 //
 // Context: one caller at a time.
 #pragma once

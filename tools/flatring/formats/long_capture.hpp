@@ -2,7 +2,7 @@
 //
 // Loads and summarises captures of any length. A stream that would take much memory is read in
 // batches, and any other capture whole. The results are the same, within the limits that
-// docs/captures.md gives.
+// docs/reference/captures.md gives.
 #pragma once
 
 #include <string>

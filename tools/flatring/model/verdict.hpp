@@ -35,7 +35,7 @@ struct verdict {
   // True unless every doubt leaves each span's own length true.
   bool durations_in_doubt() const;
 
-  // "no event was lost", or "12 events lost; the times are in doubt (clock_stepped)".
+  // "no event was lost", or "12 events lost; the figures are in doubt (clock_stepped)".
   std::string headline() const;
 };
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// Finds the doubts that a trace's own events raise. docs/timing.md says what is noticed.
+// Finds the doubts that a trace's own events raise. docs/reference/timing.md says what is noticed.
 #pragma once
 
 #include <cstdint>

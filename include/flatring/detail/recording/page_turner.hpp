@@ -29,7 +29,7 @@ FLATRING_DETAIL_HOT void add_saturating(uint32_t& counter, uint32_t amount) noex
 struct handler_state {
   uint32_t innermost = 0;    // the task of the handler that is running, or 0
   uint16_t interrupted = 0;  // while the current task is an interrupt: the one to go back to
-  bool announced = false;    // true if any of the open handlers is
+  bool announced = false;    // true if any of the open handlers is announced
 };
 
 // The window of a handler that is not announced. It has no room, and it brings the code that

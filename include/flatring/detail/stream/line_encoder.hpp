@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
-// Cuts bytes into the checked lines of the text form, with their parity. See docs/streaming.md.
+// Cuts bytes into the checked lines of the text form, with their parity.
+// See docs/reference/formats.md.
 #pragma once
 
 #include "../../format/frames.hpp"

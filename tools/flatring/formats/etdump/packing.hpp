@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
 // The trace model as bytes, and back, for a file format that has no field for most of it.
-// The encoding is a stored format: see "Packed entries" in docs/etdump.md.
+// The encoding is a stored format: see docs/reference/formats.md.
 #pragma once
 
 #include <string_view>

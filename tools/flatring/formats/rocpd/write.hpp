@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
 // Writes traces as a rocpd database: one set of tables, with a process for each trace.
-// docs/sql.md says which event becomes which rows.
+// docs/reference/sql.md says which event becomes which rows.
 #pragma once
 
 #include <cstddef>

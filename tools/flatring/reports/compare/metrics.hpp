@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 //
 // How far two tensors are apart, element by element and in real units.
-// docs/tensors.md has the formulas.
+// docs/reference/tensors.md has the formulas.
 #pragma once
 
 #include <cmath>

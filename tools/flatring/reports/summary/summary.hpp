@@ -223,7 +223,7 @@ summary summarize(const timeline& axis, observer& watcher = nobody);
 // The one unit in which to print the summary's times.
 time_scale scale_of(const summary& report);
 
-// Says in plain sentences what stands out. docs/cli.md lists the thresholds.
+// Says in plain sentences what stands out. docs/reference/cli.md lists the thresholds.
 std::vector<std::string> findings_of(const summary& report);
 
 }  // namespace flatring::host

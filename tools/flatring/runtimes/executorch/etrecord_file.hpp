@@ -16,7 +16,8 @@ namespace flatring::host {
 // call also `backend` and `delegated`, by the delegate id as text.
 using etrecord_method = std::map<int32_t, instruction_label>;
 
-// By the method's name. Throws where the file is damaged, or past the limits of docs/models.md.
+// By the method's name. Throws where the file is damaged, or past the limits of
+// docs/reference/models.md.
 std::map<std::string, etrecord_method> read_etrecord(byte_view file);
 
 }  // namespace flatring::host
