@@ -43,7 +43,10 @@ void place_by_module(std::vector<logged_tensor>& references, const std::vector<s
     logged_tensor& item = references[index];
     // Flatten and Dropout leave no instruction. Their names, such as "3", must not be read as one.
     if (end == ends.end() && item.site.instruction < 0) continue;
-    item = {item.content, {}, -1, true, false, names[index], true};
+    const tensor* content = std::exchange(item, logged_tensor()).content;
+    item.content = content;
+    item.name = names[index];
+    item.named_by_module = true;
     if (end == ends.end() || !end->second) {
       item.site.delegate_text = names[index];
       continue;
