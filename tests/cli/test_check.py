@@ -54,6 +54,7 @@ def test_a_span_that_hangs_or_stops_starting_fails(flatring, script):
     capture = core.wait(50_000).interrupt(1).save()
     limits = "fft.q15.max=1ms", "fft.q15.p50=1ms", "fft.q15.period=1ms"
     assert results(flatring, capture, *limits, code=1) == ["exceeded", "uncertain", "exceeded"]
+    assert "still open after" in flatring("explain", "fft.q15", capture).stderr
 
 
 def test_a_loss_fails_unless_it_lies_outside_the_chosen_runs(flatring, script):
@@ -83,3 +84,42 @@ def test_a_clock_that_stopped_meets_no_budget(flatring, script):
         for layer in range(4):
             core.span("step", 500 if run < 4 else 0, layer)
     assert results(flatring, core.save(), "step.max=600ticks", code=1) == ["uncertain"]
+
+
+@pytest.mark.parametrize("end", ["--from", "--to"])
+def test_a_long_span_that_the_part_cuts_is_no_pass(flatring, script, end):
+    core = script()
+    for ticks in 100, 100, 5000, 100, 100:
+        core.run().span("step", ticks).wait(900)
+    capture = core.save()
+    within = end, "4000ticks"
+    assert results(flatring, capture, "step.max=4999ticks", code=1, options=within) == ["uncertain"]
+    assert results(flatring, capture, "step.max=5000ticks", code=0, options=within) == ["met"]
+
+
+def test_a_task_that_stops_fails_its_period_when_it_alone_is_chosen(flatring, script):
+    core = script()
+    for run in range(30):
+        core.run().do("task", 1)
+        if run < 10:
+            core.span("sample", 100)
+        core.do("task", 2).span("other", 900)
+    capture, limit = core.save(), "sample.period=1000ticks"
+    assert results(flatring, capture, limit, code=1, options=("--task", "1")) == ["exceeded"]
+    for part in ("--run", "2-9"), ("--to", "11000ticks"):
+        assert results(flatring, capture, limit, code=0, options=("--task", "1", *part)) == ["met"]
+
+
+def test_firmware_that_faulted_meets_no_budget(flatring, script):
+    capture = frames(script).run().do("fault", 0x100, 0x200, 3).do("freeze").save()
+    limits = "fft.q15.max=1s", "pool.peak=1MiB"
+    assert results(flatring, capture, *limits, code=1) == ["uncertain"] * 2
+
+
+@pytest.mark.parametrize("part", [(), ("--run", "1-3")])
+def test_spans_that_read_whole_wraps_too_short_meet_no_budget(flatring, script, part):
+    core = script()
+    for _ in range(5):
+        core.run().wait(2**32).span("train", 2**29).wait(1000)
+    capture, limit = core.save(), f"train.max={2**30}ticks"
+    assert results(flatring, capture, limit, code=1, options=part) == ["uncertain"]

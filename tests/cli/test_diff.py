@@ -191,6 +191,19 @@ def test_an_open_span_is_a_hang_once_it_is_far_older_than_any_in_the_base(
     gate(flatring, stopping(100), stopping(age), outcome)
 
 
+def test_a_fault_fails_unless_the_base_has_one_too(flatring, script):
+    def firmware(faults):
+        core = script()
+        for _ in range(8):
+            core.run().span("poll", 300)
+        return (core.do("fault", 0x100, 0x200, 3) if faults else core).save()
+
+    sound, crashed = firmware(False), firmware(True)
+    assert "faulted" in gate(flatring, sound, crashed, "failed")["obstacles"][0]
+    gate(flatring, crashed, crashed, "passed")
+    gate(flatring, crashed, sound, "passed")
+
+
 def test_one_far_slower_run_is_named(flatring, script):
     new = model(script, slow=lambda run, layer: 4 if (run, layer) == (17, 1) else 1, runs=25)
     report = gate(flatring, model(script, runs=25), new, "inconclusive")

@@ -197,6 +197,14 @@ def test_spans_at_each_clock_rate_keep_their_time(flatring, script, folds):
     assert "1 span that crossed a sleep" in summary["lifetime_health"]["warnings"][0]
 
 
+def test_the_run_with_the_most_ticks_is_not_taken_for_the_longest(flatring, script):
+    core = device(script)
+    infer(core, 9000).do("rate", GIGAHERTZ // 100)
+    capture = infer(core, 2000).do("fold").save()
+    (warning,) = flatring.json("summary", capture)["lifetime_health"]["warnings"]
+    assert "another may have taken longer" in warning
+
+
 def test_a_clock_given_later_applies(flatring, script):
     capture = play(device(script, hz=0), convs_of()).save()
     assert flatring.json("summary", capture)["lifetime"][0]["max"] == 9300

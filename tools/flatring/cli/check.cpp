@@ -31,8 +31,8 @@ class check_call {
     period_meter rhythms = periods_to_watch(budgets);
     const summarized_part part = summarize_part(captures_, options_, part_, console, &rhythms);
     const std::vector<trace>& traces = part.traces;
-    const check_report report = check_budgets(timeline(traces), part.figures, rhythms, budgets,
-                                              part.outcome.clear_of_losses);
+    const check_report report =
+        check_budgets(timeline(traces), part.figures, rhythms, budgets, part.outcome);
     warn_about_health(traces, console);
     fmt::print("{}",
                json_ ? check_json(report) : check_text(report, text_page(0, wants_colour(stdout))));

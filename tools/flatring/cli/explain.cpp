@@ -29,6 +29,7 @@ class explain_call {
     add_longest_runs(traces);
     const timeline axis(traces);
     const explained_span report = explain(axis, name_);
+    console.warn_of_each(open_for_longer(axis, report));
     console.warn_of_each(longer_than_kept(axis, name_, report.longest.time.duration()));
     fmt::print("{}", json_ ? explanation_json(axis, report)
                            : explanation_text(axis, report, text_page(top_, wants_colour(stdout))));

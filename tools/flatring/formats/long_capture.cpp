@@ -75,8 +75,8 @@ std::optional<summarized_part> summarize_in_batches(long_stream& input, period_m
 }
 
 loaded_part cut_part(std::vector<trace> traces, const part_options& part, observer& watcher) {
-  const part_outcome outcome = keep_part(traces, part, watcher);
-  return {std::move(traces), outcome};
+  part_outcome outcome = keep_part(traces, part, watcher);
+  return {std::move(traces), std::move(outcome)};
 }
 
 }  // namespace
@@ -117,7 +117,7 @@ summarized_part summarize_part(const std::vector<std::string>& paths, const load
   }
   const timeline axis(result.traces);
   result.figures = summarize(axis, watcher);
-  if (periods != nullptr) periods->measure(axis);
+  if (periods != nullptr) periods->measure(axis, result.outcome.ends);
   return result;
 }
 

@@ -22,13 +22,13 @@ double figure_of(const summary_row& row, budget_figure figure) {
 class budget_checker {
  public:
   budget_checker(const timeline& axis, const summary& figures, const period_meter& rhythms,
-                 bool clear_of_losses)
+                 const part_outcome& part)
       : axis_(axis),
         figures_(figures),
         rhythms_(rhythms),
         verdict_(verdict_of(axis.traces())),
         lifetime_(lifetime_of(axis, lifetime_key::name)),
-        clear_of_losses_(clear_of_losses) {}
+        part_(part) {}
 
   checked_budget check(const budget& wanted) const {
     checked_budget row{wanted};
@@ -101,6 +101,11 @@ class budget_checker {
       row.count = foreign->count;
       row.measured = figure_of(*foreign, wanted.figure);
     }
+    const auto cut = part_.longest_cut.find(wanted.name);
+    if (cut != part_.longest_cut.end() &&
+        in_unit_of(wanted, static_cast<double>(cut->second)) > static_cast<double>(wanted.limit)) {
+      row.reason = "an end of the part cuts one that is longer than the limit";
+    }
     for (const open_span_row& open : figures_.open_spans) {
       if (open.name != wanted.name) continue;
       const double age = in_unit_of(wanted, static_cast<double>(open.age));
@@ -166,21 +171,16 @@ class budget_checker {
   // Memory in use depends on all that went before, and on no clock.
   std::string what_may_hide_a_miss(const budget& wanted) const {
     const bool of_memory = wanted.figure == budget_figure::peak;
+    if (!figures_.faults.empty()) return "the firmware faulted, and its work did not end";
     if (counted_on_device(wanted) != nullptr) {
       const std::string flaw = lifetime_.whole() ? "" : lifetime_.flaws.front();
       if (!flaw.empty())
         return "the device's statistics are not whole. " + flaw.substr(0, flaw.size() - 1);
-    } else if (!verdict_.whole() && (of_memory || !clear_of_losses_)) {
+    } else if (!verdict_.whole() && (of_memory || !part_.clear_of_losses)) {
       return verdict_.headline();
     }
     if (of_memory) return "";
-    for (const trace& source : axis_.traces()) {
-      // A trace that was read in batches has let go of its runs.
-      if (source.earlier_events != 0 && verdict_.durations_in_doubt()) return verdict_.headline();
-      const std::vector<bool> doubted = doubted_runs(source);
-      if (std::find(doubted.begin(), doubted.end(), true) != doubted.end())
-        return verdict_.headline();
-    }
+    if (verdict_.durations_in_doubt()) return verdict_.headline();
     return figures_.health.dead_clock ? "the clock did not advance" : "";
   }
 
@@ -189,7 +189,7 @@ class budget_checker {
   const period_meter& rhythms_;
   verdict verdict_;
   lifetime_report lifetime_;
-  bool clear_of_losses_;
+  const part_outcome& part_;
 };
 
 }  // namespace
@@ -209,8 +209,8 @@ period_meter periods_to_watch(const std::vector<budget>& budgets) {
 
 check_report check_budgets(const timeline& axis, const summary& figures,
                            const period_meter& rhythms, const std::vector<budget>& budgets,
-                           bool clear_of_losses) {
-  const budget_checker checker(axis, figures, rhythms, clear_of_losses);
+                           const part_outcome& part) {
+  const budget_checker checker(axis, figures, rhythms, part);
   check_report report;
   for (const budget& wanted : budgets) report.budgets.push_back(checker.check(wanted));
   return report;

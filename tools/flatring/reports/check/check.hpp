@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "reports/check/periods.hpp"
+#include "reports/part/part.hpp"
 #include "reports/summary/summary.hpp"
 #include "support/quantity.hpp"
 #include "support/text_page.hpp"
@@ -54,11 +55,11 @@ struct check_report {
 
 period_meter periods_to_watch(const std::vector<budget>& budgets);
 
-// `figures` and `rhythms` are those of `axis`. `clear_of_losses` says that whatever the traces lost
-// lies outside the part that they still hold. Throws where a budget's unit does not fit the clocks.
+// `figures` and `rhythms` are those of `axis`. `part` is what cutting its traces to a part
+// found. Throws where a budget's unit does not fit the clocks.
 check_report check_budgets(const timeline& axis, const summary& figures,
                            const period_meter& rhythms, const std::vector<budget>& budgets,
-                           bool clear_of_losses = false);
+                           const part_outcome& part);
 
 // For people and for scripts.
 std::string check_text(const check_report& report, text_page page);

@@ -12,7 +12,7 @@ void period_meter::restart() {
 }
 
 void period_meter::add_to(watched_name& watched, const std::string& name, const timeline& axis,
-                          size_t index, const batch& facts) {
+                          size_t index, const batch& facts, uint64_t known_end) {
   const trace& source = axis.traces()[index];
   periods& result = watched.found;
   std::vector<uint64_t>& starts = watched.by_trace[facts.trace_index].starts;
@@ -43,6 +43,7 @@ void period_meter::add_to(watched_name& watched, const std::string& name, const 
     if (fragment != nullptr && fragment->is_first)
       starts.push_back(axis.at(index, fragment->start));
   }
+  end = std::max(end, known_end);
   measure(facts.is_last);
 }
 
@@ -50,10 +51,13 @@ void period_meter::add(const timeline& axis, size_t index, const batch& facts) {
   for (auto& [name, watched] : watched_) add_to(watched, name, axis, index, facts);
 }
 
-void period_meter::measure(const timeline& axis) {
+void period_meter::measure(const timeline& axis, std::span<const uint64_t> ends) {
   restart();
-  for (size_t index = 0; index < axis.traces().size(); ++index)
-    add(axis, index, whole_trace(index));
+  for (size_t index = 0; index < axis.traces().size(); ++index) {
+    const uint64_t end = index < ends.size() ? axis.at(index, ends[index]) : 0;
+    for (auto& [name, watched] : watched_)
+      add_to(watched, name, axis, index, whole_trace(index), end);
+  }
 }
 
 }  // namespace flatring::host

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,8 +30,9 @@ class period_meter {
   // Takes axis.traces()[index], which is a whole trace or the next batch of one.
   void add(const timeline& axis, size_t index, const batch& facts);
 
-  // Measures whole traces, and nothing else.
-  void measure(const timeline& axis);
+  // Measures whole traces, and nothing else. Those that were cut to one task went on until `ends`,
+  // in their ticks.
+  void measure(const timeline& axis, std::span<const uint64_t> ends);
 
   // Of a name that it watches.
   const periods& of(const std::string& name) const { return watched_.at(name).found; }
@@ -47,7 +49,7 @@ class period_meter {
   };
 
   static void add_to(watched_name& watched, const std::string& name, const timeline& axis,
-                     size_t index, const batch& facts);
+                     size_t index, const batch& facts, uint64_t known_end = 0);
 
   std::map<std::string, watched_name> watched_;
 };

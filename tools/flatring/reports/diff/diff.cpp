@@ -48,6 +48,7 @@ class differ {
       report_.obstacles.emplace_back(
           "The captures have no span and no run in common, so there is nothing to compare.");
     }
+    check_for_faults();
     return std::move(report_);
   }
 
@@ -83,6 +84,17 @@ class differ {
       if (item.code == doubt_code::cores_ambiguous) continue;
       (fatal ? report_.obstacles : report_.unsettled)
           .push_back(fmt::format("{}: {}", source.source, item.message));
+    }
+  }
+
+  // Firmware that crashed leaves only the runs that went well. A fault that both log is no change.
+  void check_for_faults() {
+    const auto faulted = [](const trace& source) { return !source.faults.empty(); };
+    if (std::ranges::any_of(axes_[0]->traces(), faulted)) return;
+    for (const trace& source : axes_[1]->traces()) {
+      if (!faulted(source)) continue;
+      report_.obstacles.push_back(fmt::format(
+          "The firmware faulted in {}; `flatring summary` shows where.", source.source));
     }
   }
 

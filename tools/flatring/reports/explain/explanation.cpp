@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "reports/explain/explanation.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -12,6 +14,7 @@
 #include "reports/span_index.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
+#include "support/units.hpp"
 #include "time/nesting.hpp"
 #include "time/run_extents.hpp"
 
@@ -218,6 +221,23 @@ explained_span explain(const timeline& axis, const std::string& name) {
   }
   drop_doubted(axis, found);
   return compare_with_typical(axis, name, std::move(found));
+}
+
+std::vector<std::string> open_for_longer(const timeline& axis, const explained_span& report) {
+  std::vector<std::string> sentences;
+  for (size_t index = 0; index < axis.traces().size(); ++index) {
+    const trace& source = axis.traces()[index];
+    for (size_t position = 0; position < source.events.size(); ++position) {
+      const event& item = source.events[position];
+      if (item.kind != event_kind::open_span || label(source, item) != report.name) continue;
+      const uint64_t age = axis.of(index, position).duration();
+      if (age <= duration_of(report.longest)) continue;
+      sentences.push_back(fmt::format(
+          "{}: {} is still open after {}, which is longer than any that ended.", source.source,
+          report.name, time_scale(axis.unit(), static_cast<double>(age))(age)));
+    }
+  }
+  return sentences;
 }
 
 std::optional<explained_span> explain_slowest_run(const timeline& axis) {

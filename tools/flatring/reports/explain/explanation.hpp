@@ -57,6 +57,9 @@ struct explained_span {
 // doubt bears on are left out, unless there are no others. Throws where nothing has the name.
 explained_span explain(const timeline& axis, const std::string& name);
 
+// A sentence for each span of that name that has not ended, and has outlasted the longest that has.
+std::vector<std::string> open_for_longer(const timeline& axis, const explained_span& report);
+
 // The longest complete run, beside the runs of its name. None where no trace has two runs.
 std::optional<explained_span> explain_slowest_run(const timeline& axis);
 

@@ -138,6 +138,15 @@ class lifetime_gatherer {
           file_ + "A part of the longest run was gone before fold() saw it. Raise event_bytes.");
     }
     if (!stored.longest_run) return;
+    const auto has_other_ticks = [&](const lifetime_tally& tally) {
+      return !tally.other_clock && (tally.mixed_ticks || tally.hz != stored.run_hz);
+    };
+    if (std::ranges::any_of(stored.tallies, has_other_ticks)) {
+      report_.run_flaws.push_back(
+          file_ +
+          "The run that was kept took the most ticks. With a sleep or at a slower clock, "
+          "another may have taken longer.");
+    }
     const trace& kept = *stored.longest_run;
     const timeline own_axis({&kept, 1});
     if (own_axis.unit() != axis_.unit()) return;

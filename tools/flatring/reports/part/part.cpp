@@ -22,7 +22,8 @@ struct part_plan {
   std::vector<bool> kept_runs;
   std::vector<bool> whole_runs;
   uint64_t inside = 0;
-  uint64_t cut_spans = 0;
+  std::vector<size_t> cut_spans;  // their positions
+  uint64_t end = 0;               // of the window's last event, in ticks
   bool clear_of_losses = false;
 };
 
@@ -86,7 +87,12 @@ class part_planner {
     }
     for (size_t position = 0; position < events.size(); ++position) {
       const event& item = events[position];
-      if (cut[position] && item.has_duration() && choice_.tasks[item.task]) ++plan_.cut_spans;
+      if (cut[position] && item.has_duration() && choice_.tasks[item.task]) {
+        plan_.cut_spans.push_back(position);
+      }
+      if (in_window_[position] && timed_here(item) && traits_of(item.kind).is_drawn) {
+        plan_.end = std::max(plan_.end, item.end);
+      }
     }
   }
 
@@ -221,6 +227,7 @@ std::vector<uint32_t> cut_runs(trace& target, const part_plan& plan) {
   for (uint32_t& index : new_index) index = std::min(index, static_cast<uint32_t>(kept.size() - 1));
   target.runs = std::move(kept);
   std::erase_if(target.health.doubts, [&](const doubt& item) {
+    if (item.first_run > item.last_run) return false;  // it is of the trace, not of some runs
     return item.last_run < target.runs.front().number || item.first_run > target.runs.back().number;
   });
   return new_index;
@@ -276,24 +283,31 @@ void cut_trace(trace& target, const part_plan& plan) {
 part_outcome keep_part(std::vector<trace>& traces, const part_options& options, observer& watcher) {
   if (!options.any()) return {};
   std::vector<part_plan> plans;
+  part_outcome outcome;
   {
     const timeline axis(traces);
     for (size_t index = 0; index < traces.size(); ++index) {
       plans.push_back(part_planner(options, axis, index).plan());
+      for (const size_t position : plans.back().cut_spans) {
+        uint64_t& longest =
+            outcome.longest_cut[label(traces[index], traces[index].events[position])];
+        longest = std::max(longest, axis.of(index, position).duration());
+      }
     }
     if (std::ranges::all_of(plans, [](const part_plan& plan) { return plan.inside == 0; })) {
       throw error("{}: no whole event lies in that part; {}", describe_part(options),
                   describe_choices(axis));
     }
   }
-  part_outcome outcome{.clear_of_losses = true};
+  outcome.clear_of_losses = true;
   std::vector<trace> kept;
   uint64_t cut_spans = 0;
   for (size_t index = 0; index < traces.size(); ++index) {
     const part_plan& plan = plans[index];
-    cut_spans += plan.cut_spans;
+    cut_spans += plan.cut_spans.size();
     if (plan.inside == 0) continue;
     outcome.clear_of_losses &= plan.clear_of_losses;
+    outcome.ends.push_back(plan.end);
     cut_trace(kept.emplace_back(std::move(traces[index])), plan);
   }
   traces = std::move(kept);

@@ -8,6 +8,8 @@
 // spans, and the memory that was in use before it.
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -28,6 +30,9 @@ struct part_options {
 
 struct part_outcome {
   bool clear_of_losses = false;  // whatever the captures lost, they lost it outside the part
+  std::map<std::string, uint64_t> longest_cut;  // by name, of the spans that the part's ends cut
+  // For each trace, the tick up to which any task was at work within the part's runs and times.
+  std::vector<uint64_t> ends;
 };
 
 // Leaves out the traces that have nothing in the part. Throws where none has, or an option is
