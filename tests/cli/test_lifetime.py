@@ -197,6 +197,23 @@ def test_spans_at_each_clock_rate_keep_their_time(flatring, script, folds):
     assert "1 span that crossed a sleep" in summary["lifetime_health"]["warnings"][0]
 
 
+@pytest.mark.parametrize("change", [("sleep", 10**7), ("rate", 1000)])
+def test_a_span_of_the_usual_ticks_across_a_clock_change_is_not_usual(flatring, script, change):
+    core = device(script)
+    for index in range(300):
+        with core.run().inside("wait"):
+            core.wait(50)
+            if index == 20:
+                core.do(*change)
+            core.wait(50)
+        core.do("fold")
+    summary = flatring.json("summary", core.save())
+    assert summary["lifetime"][0]["count"] == 299
+    assert "1 span that crossed a sleep" in summary["lifetime_health"]["warnings"][0]
+    (row,) = flatring.json("check", core.path, "--limit", "wait.max=1s", code=1)["limits"]
+    assert row["result"] == "uncertain"
+
+
 def test_the_run_with_the_most_ticks_is_not_taken_for_the_longest(flatring, script):
     core = device(script)
     infer(core, 9000).do("rate", GIGAHERTZ // 100)

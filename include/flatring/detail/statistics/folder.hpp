@@ -51,6 +51,7 @@ class folder {
 
  private:
   static constexpr uint32_t stamp_mask = spans::stamp_mask;
+  static constexpr uint64_t longest_plain = uint64_t{1} << 32;
   static constexpr bool clock_may_change = Config::max_clock_changes != 0;
 
   // False where records may be left. It ends even if interrupts log faster than it folds.
@@ -177,7 +178,9 @@ class folder {
     const auto time_of = [&](const slot* span) {
       return extend_time(now.context.time, span->words[3] ^ stamp_mask);
     };
-    if (clock_may_change && now.changed_at != 0 && (now.context.time - now.changed_at) >> 32 == 0) {
+    // A change has no stamp, so it may be later than the cursor's time.
+    if (clock_may_change && now.changed_at != 0 &&
+        now.context.time < now.changed_at + longest_plain) {
       const slot* const all = end;
       for (end = at; end != all && spans::is_plain_span(end->words[0]); ++end) {
         if (time_of(end) - now.changed_at < spans::duration_of(*end)) break;
