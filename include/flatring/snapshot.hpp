@@ -64,6 +64,7 @@ class FLATRING_DETAIL_SWITCHED snapshot {
     if constexpr (detail::enabled) {
       detail::zero_words(&view_, sizeof view_);
       view_.losses[status::not_attached] = recorder.unattached_events();
+      detail::date_open_spans(recorder);
       if (recorder.state() != nullptr) latch(*recorder.state());
     } else {
       view_ = {};

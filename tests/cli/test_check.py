@@ -110,6 +110,20 @@ def test_a_task_that_stops_fails_its_period_when_it_alone_is_chosen(flatring, sc
         assert results(flatring, capture, limit, code=0, options=("--task", "1", *part)) == ["met"]
 
 
+@pytest.mark.parametrize(
+    ("mode", "way_out"), [("drop", "dump"), ("drop", "flush"), ("packed", "flush")]
+)
+def test_a_span_that_hangs_in_silence_has_its_age_at_a_dump_or_flush(
+    flatring, script, mode, way_out
+):
+    core = frames(script, mode=mode).do(way_out).run()
+    core.begin("fft.q15")
+    capture = core.wait(60_000).do(way_out).save()
+    (row,) = flatring.json("check", capture, "--limit", "fft.q15.max=300ticks", code=1)["limits"]
+    assert (row["result"], row["measured"]) == ("exceeded", 60_000)
+    assert "still open after 20.0" in flatring("explain", "fft.q15", capture).stderr
+
+
 def test_firmware_that_faulted_meets_no_budget(flatring, script):
     capture = frames(script).run().do("fault", 0x100, 0x200, 3).do("freeze").save()
     limits = "fft.q15.max=1s", "pool.peak=1MiB"

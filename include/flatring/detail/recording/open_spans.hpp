@@ -34,6 +34,18 @@ FLATRING_DETAIL_INLINE span_state<typename Recorder::start_time> begin_span(
   }
 }
 
+// For a way out that is about to copy the open spans. A span that hangs logs nothing, so only this
+// tells its age.
+template <class Recorder>
+FLATRING_DETAIL_INLINE void date_open_spans([[maybe_unused]] Recorder& recorder) noexcept {
+  if constexpr (enabled && Recorder::config::max_open_spans != 0) {
+    const typename Recorder::scoped_lock lock;
+    if (!recorder.recording()) return;
+    recorder.state()->frozen_at = recorder.read_clock();
+    recorder.state()->checksum = 0;  // an NMI may have frozen the trace meanwhile
+  }
+}
+
 // Locked. False once the span has ended: its entry is then free, or another span's.
 template <class Recorder>
 FLATRING_DETAIL_INLINE bool is_entry_of(const open_span_record& entry, uint32_t identity,

@@ -4,6 +4,7 @@
 // late listener and a closing frame after a flush.
 #pragma once
 
+#include "../recording/open_spans.hpp"
 #include "packed_builder.hpp"
 #include "statistics_sender.hpp"
 
@@ -76,6 +77,7 @@ class scheduler {
       }
       if (phase_ != phase::flushing) return result;
       phase_ = phase::closing;
+      date_open_spans(recorder);
       statistics_.begin_round();
       repeat(state);
     }

@@ -196,8 +196,8 @@ void record_reader::add_tables(byte_view entries) {
 void record_reader::add_open_spans() {
   if (open_spans_.empty()) return;
   std::ranges::stable_sort(open_spans_, {}, &detail::open_span_record::start);
-  uint64_t last_time = std::max(context_.time, open_spans_.back().start);
-  if (header_.frozen != 0) last_time = std::max(last_time, header_.frozen_at);
+  // A dump and a flush state their time as a freeze does.
+  const uint64_t last_time = std::max({context_.time, open_spans_.back().start, header_.frozen_at});
 
   // A span is in the table for a moment after its record is in the ring.
   std::set<std::tuple<uint64_t, string_id, int32_t, int32_t, uint16_t>> ended;
