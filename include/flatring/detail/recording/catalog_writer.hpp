@@ -84,7 +84,11 @@ struct measured_name {
 // fall.
 FLATRING_DETAIL_INLINE measured_name measure_name(const char* text, uint32_t limit) noexcept {
   const auto* at = at_offset<uint8_t>(text);
-  const auto* const end = at + (limit - 3) / 8 * 8;
+  // A number, since a pointer may not lead past the end of a shorter text.
+  const uintptr_t end = reinterpret_cast<uintptr_t>(at) + (limit - 3) / 8 * 8;
+  const auto is_at_end = [&]() __attribute__((always_inline)) {
+    return reinterpret_cast<uintptr_t>(at) == end;
+  };
   uint32_t hash = 0;
   const auto step = [&]() __attribute__((always_inline)) {
     const uint32_t letter = *at;
@@ -93,11 +97,11 @@ FLATRING_DETAIL_INLINE measured_name measure_name(const char* text, uint32_t lim
     ++at;
     return true;
   };
-  while (at != end && step() && step() && step() && step() && step() && step() && step() &&
+  while (!is_at_end() && step() && step() && step() && step() && step() && step() && step() &&
          step()) {
   }
   auto length = static_cast<uint32_t>(at - at_offset<uint8_t>(text));
-  if (at == end) length += bounded_length(text + length, limit - length);
+  if (is_at_end()) length += bounded_length(text + length, limit - length);
   if (length != 0) hash += static_cast<uint8_t>(text[length - 1]);
   hash *= hash_multiplier;
   return {length, hash ^ hash >> 16};
