@@ -222,6 +222,18 @@ def test_the_run_with_the_most_ticks_is_not_taken_for_the_longest(flatring, scri
     assert "another may have taken longer" in warning
 
 
+def test_a_clock_that_stood_still_before_the_rings_events_is_a_doubt(flatring, script):
+    core = play(device(script), [2200] * 50)
+    for _ in range(40):
+        core.run("model").span("conv", 0, 0).do("fold")
+    capture = play(core, [2200] * 300).save()
+    summary = flatring.json("summary", capture)
+    assert by_name(summary["rows"])["conv"]["min"] == 2200
+    assert [doubt["code"] for doubt in summary["health"]["doubts"]] == ["clock_stopped"]
+    checked = flatring.json("check", capture, "--limit", "conv.mean=2100ns", code=1)
+    assert checked["limits"][0]["result"] == "uncertain"
+
+
 def test_a_clock_given_later_applies(flatring, script):
     capture = play(device(script, hz=0), convs_of()).save()
     assert flatring.json("summary", capture)["lifetime"][0]["max"] == 9300

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 
 namespace flatring::host {
 
@@ -34,5 +35,10 @@ struct doubt {
     field.always("last_run", it.last_run);
   }
 };
+
+// For what leaves the length of every run in the trace true.
+inline doubt about_no_run(doubt_code code, std::string message) {
+  return {code, std::move(message), UINT64_MAX, 0};
+}
 
 }  // namespace flatring::host

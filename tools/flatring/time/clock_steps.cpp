@@ -38,11 +38,6 @@ void note_step(std::optional<doubt>& found, uint64_t run, const auto& message) {
   found->last_run = std::max(found->last_run, run);
 }
 
-// For what leaves the length of every run true.
-doubt about_no_run(std::string message) {
-  return {doubt_code::clock_stepped, std::move(message), UINT64_MAX, 0};
-}
-
 }  // namespace
 
 void clock_steps::add_systick_reading(const event& item, uint64_t reading) {
@@ -153,6 +148,7 @@ std::optional<doubt> clock_steps::stepped_back() const {
   if (!first_step_) return std::nullopt;
   const sighting& step = *first_step_;
   doubt found = about_no_run(
+      doubt_code::clock_stepped,
       fmt::format("The clock stepped back in run {}, from tick {} to {}, before the end of {}. {}",
                   step.run, step.start, step.end, step.name,
                   step.end < step.start / 2 ? zeroed_advice : backwards_advice));
@@ -227,10 +223,13 @@ std::optional<doubt> clock_steps::false_wraps(const site_lengths& sites) const {
 
 std::optional<doubt> clock_steps::lost_wraps() const {
   if (!first_short_ || 2 * short_spans_ <= long_after_silence_) return std::nullopt;
-  return about_no_run(fmt::format(
-      "From run {} on, {} seems to outlast the 32-bit counter, and to read {} of 2^32 ticks too "
-      "short. Set max_open_spans, or pass two readings of now() to log_span().",
-      first_short_->run, first_short_->name, counted(first_short_->lost_wraps, "wrap")));
+  return about_no_run(
+      doubt_code::clock_stepped,
+      fmt::format("From run {} on, {} seems to outlast the 32-bit counter, and to read {} of 2^32 "
+                  "ticks too "
+                  "short. Set max_open_spans, or pass two readings of now() to log_span().",
+                  first_short_->run, first_short_->name,
+                  counted(first_short_->lost_wraps, "wrap")));
 }
 
 std::optional<doubt> clock_steps::finish(const trace& source, const site_lengths& sites) const {

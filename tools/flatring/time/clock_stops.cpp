@@ -19,11 +19,34 @@ constexpr uint64_t fine_clock_hz = 16'000'000;
 // No processor records spans faster.
 constexpr uint64_t max_spans_per_second = 200'000'000;
 
+constexpr const char* stop_advice =
+    "A debug probe that detaches, as pyOCD and probe-rs do, clears DEMCR and so stops the cycle "
+    "counter; so do some sleep modes. Start it again before each run, or use a timer.";
+
 // What the spans of one stall take elsewhere.
 struct testimony {
   uint64_t ticks = 0;
   bool certain = false;  // one span alone is proof
 };
+
+bool always_takes_long(const site_length& usual, uint64_t hz) {
+  return hz >= fine_clock_hz && usual.count >= 2 && usual.min >= 1000 && usual.max / 4 <= usual.min;
+}
+
+// The device's statistics may hold a stop whose events are long gone.
+std::optional<doubt> stop_in_statistics(const trace& source, const site_lengths& sites) {
+  if (!source.lifetime) return std::nullopt;
+  for (const lifetime_tally& tally : source.lifetime->tallies) {
+    if (tally.min != 0 || tally.max == 0 || tally.other_clock || tally.mixed_ticks) continue;
+    if (!always_takes_long(sites.named(tally.name, tally.instruction), tally.hz)) continue;
+    return about_no_run(
+        doubt_code::clock_stopped,
+        fmt::format("The clock stood still in events that the capture no longer holds: {} took no "
+                    "time at least once, so the device's statistics are too low. {}",
+                    source.strings[tally.name], stop_advice));
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
@@ -58,12 +81,10 @@ void clock_stops::add_empty(const trace& source, const event& span, site_lengths
 
 std::vector<clock_stops::stall> clock_stops::proven_stalls(const trace& source,
                                                            const site_lengths& sites) const {
-  const bool fine = source.clock.hz >= fine_clock_hz;
   std::map<uint64_t, std::pair<stall, testimony>> by_tick;
   for (const auto& [site, stalls] : by_site_) {
     const site_length usual = sites[site];
-    const bool certain =
-        fine && usual.count >= 2 && usual.min >= 1000 && usual.max / 4 <= usual.min;
+    const bool certain = always_takes_long(usual, source.clock.hz);
     const bool rare = stalls.count <= std::min(usual.count, max_stalls_of_a_witness);
     if (!certain && !(rare && usual.min >= 3)) continue;
     for (stall part : stalls.first) {
@@ -93,7 +114,7 @@ bool clock_stops::ends_with_too_many(const trace& source) const {
 }
 
 std::optional<doubt> clock_stops::finish(const trace& source, const site_lengths& sites) const {
-  if (latest_.spans == 0) return std::nullopt;
+  if (latest_.spans == 0) return stop_in_statistics(source, sites);
   if (!moved_) {
     return doubt{doubt_code::clock_stopped,
                  "The clock did not advance during any span, so only counts and order are true. "
@@ -102,7 +123,7 @@ std::optional<doubt> clock_stops::finish(const trace& source, const site_lengths
   }
   std::vector<stall> proven = proven_stalls(source, sites);
   if (proven.empty() && ends_with_too_many(source)) proven.push_back(latest_);
-  if (proven.empty()) return std::nullopt;
+  if (proven.empty()) return stop_in_statistics(source, sites);
   stall all;
   for (const stall& part : proven) all.add(part);
   const bool for_good = at_end_ && proven.back().tick == latest_.tick;
@@ -110,15 +131,11 @@ std::optional<doubt> clock_stops::finish(const trace& source, const site_lengths
                             : all.last_run != all.first_run
                                 ? fmt::format(" to run {}", all.last_run)
                                 : "";
-  return doubt{
-      doubt_code::clock_stopped,
-      fmt::format(
-          "The clock stood still {} run {} (tick {}){}: {} took no time. A debug probe "
-          "that detaches, as pyOCD and probe-rs do, clears DEMCR and so stops the cycle "
-          "counter; so do some sleep modes. Start it again before each run, or use a timer.",
-          until.empty() ? "in" : "from", all.first_run, all.tick, until,
-          counted(all.spans, "span")),
-      all.first_run, all.last_run};
+  return doubt{doubt_code::clock_stopped,
+               fmt::format("The clock stood still {} run {} (tick {}){}: {} took no time. {}",
+                           until.empty() ? "in" : "from", all.first_run, all.tick, until,
+                           counted(all.spans, "span"), stop_advice),
+               all.first_run, all.last_run};
 }
 
 }  // namespace flatring::host

@@ -38,17 +38,19 @@ class site_lengths {
 
   // `none` for a new site that there is no room for.
   index find(const event& item) {
-    const uint64_t name = item.name != 0 ? item.name : ~item.detail | 1U << 31;
-    const uint64_t key = name << 32 | static_cast<uint32_t>(item.instruction);
-    for (size_t at = key * golden_ratio >> 40;; ++at) {
-      at &= table_.size() - 1;
-      if (table_[at].key == key) return static_cast<index>(at);
-      if (table_[at].key != 0) continue;
-      if (2 * used_ == table_.size()) return none;
-      ++used_;
-      table_[at].key = key;
-      return static_cast<index>(at);
-    }
+    const uint64_t key =
+        key_of(item.name != 0 ? item.name : ~item.detail | 1U << 31, item.instruction);
+    const index at = place_of(key);
+    if (table_[at].key == key) return at;
+    if (2 * used_ == table_.size()) return none;
+    ++used_;
+    table_[at].key = key;
+    return at;
+  }
+
+  // Its count is 0 where there is no such site.
+  site_length named(string_id name, int32_t instruction) const {
+    return table_[place_of(key_of(name, instruction))];
   }
 
   void add(index site, uint64_t ticks) {
@@ -60,6 +62,18 @@ class site_lengths {
  private:
   static constexpr size_t max_sites = 4096;
   static constexpr uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+
+  static uint64_t key_of(uint64_t name, int32_t instruction) {
+    return name << 32 | static_cast<uint32_t>(instruction);
+  }
+
+  // The key's entry, or the free one that it would get.
+  index place_of(uint64_t key) const {
+    for (size_t at = key * golden_ratio >> 40;; ++at) {
+      at &= table_.size() - 1;
+      if (table_[at].key == key || table_[at].key == 0) return static_cast<index>(at);
+    }
+  }
 
   std::vector<site_length> table_;
   size_t used_ = 0;
