@@ -96,6 +96,22 @@ TEST_CASE("clock changes that turn the table over leave the right rate, or a war
   }
 }
 
+TEST_CASE("a sleep while frozen is a counted gap in the span around it") {
+  recording::board<changing> board;
+  board.trace.log_instant("before");
+  const auto around = board.trace.begin_span("around");
+  true_time += 10;
+  board.trace.freeze();
+  CHECK(board.trace.log_sleep(5'000'000) == flatring::status::frozen);
+  board.trace.resume();
+  true_time += 10;
+  board.trace.end_span(around);
+  const auto found = board.decode();
+  CHECK(found.health.lost() == 1);
+  REQUIRE(found.health.gaps.size() == 1);
+  CHECK(found.events.back().crosses_gap);
+}
+
 TEST_CASE("a silence of a thousand wraps takes one slot") {
   recording::board<config<32, false>> board;
   board.trace.log_instant("before");

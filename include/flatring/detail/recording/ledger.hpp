@@ -143,8 +143,12 @@ FLATRING_DETAIL_OUTLINE status record_clock_change(Recorder& recorder, uint64_t 
     const typename Recorder::scoped_lock lock;
     tracer_state* const state = recorder.state();
     if (state == nullptr) return recorder.outcome(false);
-    // Sleeps must not push out of the ledger what a frozen trace still needs.
-    if (hz == 0 && !recorder.recording()) return status::frozen;
+    // Sleeps must not push out of the ledger what a frozen trace still needs. Counted as a lost
+    // event, this one becomes a gap after resume(), so no span across it seems too short.
+    if (hz == 0 && !recorder.recording()) {
+      recorder.count(status::frozen);
+      return status::frozen;
+    }
     state->checksum = 0;
     record.number = state->clock_changes++;
     record.time = recorder.read_clock();
