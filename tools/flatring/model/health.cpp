@@ -169,14 +169,16 @@ void add_list(std::vector<std::string>& sentences, const std::vector<Item>& item
   }
 }
 
-std::string describe_gap(const gap& hole) {
+// `unit` names what the trace's times count.
+std::string describe_gap(const gap& hole, std::string_view unit) {
   const std::string missing =
       hole.events == 0 ? "an unknown number of events" : counted(hole.events, "event");
-  if (hole.position == 0) return fmt::format("A gap of {} ends at tick {}.", missing, hole.end);
+  if (hole.position == 0) return fmt::format("A gap of {} ends at {} {}.", missing, unit, hole.end);
   if (hole.end <= hole.start || hole.end == UINT64_MAX) {
-    return fmt::format("A gap of {} begins at tick {}.", missing, hole.start);
+    return fmt::format("A gap of {} begins at {} {}.", missing, unit, hole.start);
   }
-  return fmt::format("A gap of {} lies between ticks {} and {}.", missing, hole.start, hole.end);
+  return fmt::format("A gap of {} lies between {}s {} and {}.", missing, unit, hole.start,
+                     hole.end);
 }
 
 std::string describe_damage(const damage& stretch) {
@@ -229,7 +231,9 @@ std::vector<std::string> health_sentences(const trace& source) {
   const bool only_digests = keeps_only_digests(source);
   add_losses(sentences, source, only_digests);
   if (!only_digests) add_tensors(sentences, source);
-  add_list(sentences, health.gaps, "gaps", describe_gap);
+  const bool holds_ns = source.format == trace_format::rocpd && source.clock.hz != 0;
+  add_list(sentences, health.gaps, "gaps",
+           [&](const gap& hole) { return describe_gap(hole, holds_ns ? "nanosecond" : "tick"); });
   add_list(sentences, health.damaged, "damaged stretches", describe_damage);
   for (doubt& item : doubts_of(health)) sentences.push_back(std::move(item.message));
   const auto stopped = std::ranges::find(health.doubts, doubt_code::clock_stopped, &doubt::code);
