@@ -106,7 +106,7 @@ class boot_reader {
     if (current_ != 0) {
       // The page that the piece before ended in may have come whole from this one.
       const size_t before = shares_[current_ - 1].position;
-      const uint64_t ahead = static_cast<uint64_t>(std::max<int64_t>(read_until_ - end_, 0));
+      const auto ahead = static_cast<size_t>(std::max<int64_t>(read_until_ - end_, 0));
       share.position = result_.events.size() - std::min(ahead, result_.events.size() - before);
     }
     end_ = current_ == 0 ? piece.end : std::max(end_, piece.end);

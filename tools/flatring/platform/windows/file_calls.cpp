@@ -47,7 +47,9 @@ std::FILE* open_file(const std::filesystem::path& path, open_mode mode) {
   owned_handle file = open_shared(path, reads ? GENERIC_READ : GENERIC_WRITE, creation);
   if (!file) {
     const std::error_condition cause = last_error().default_error_condition();
-    errno = cause.category() == std::generic_category() ? cause.value() : EIO;
+    std::error_code ignored;
+    const bool is_folder = std::filesystem::is_directory(path, ignored);
+    errno = is_folder ? EISDIR : cause.category() == std::generic_category() ? cause.value() : EIO;
     return nullptr;
   }
   const bool appends = mode == open_mode::append && GetFileType(file.get()) == FILE_TYPE_DISK;
