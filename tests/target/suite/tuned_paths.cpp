@@ -18,6 +18,9 @@ class random_words {
     return state_ ^= state_ << 5;
   }
 
+  // Without a division, for which some boards have no routine.
+  uint32_t below(uint16_t limit) { return (next() >> 16) * limit >> 16; }
+
  private:
   uint32_t state_ = 0x2545F491;
 };
@@ -162,7 +165,7 @@ TEST_CASE("tuned digests of floats equal the plain ones at each exponent") {
   for (uint32_t top = 0; top != 255; ++top) {
     for (uint32_t round = 0; round != 4; ++round) {
       fill_floats(random, arena, 41, top, round == 0 ? 0 : 6);
-      if (round >= 2) put_float(arena, random.next() % 41, edges[8 + random.next() % 5]);
+      if (round >= 2) put_float(arena, random.below(41), edges[8 + random.below(5)]);
       agree &= digests_agree(dtype::float32, arena, 41);
     }
   }
@@ -174,7 +177,7 @@ TEST_CASE("tuned digests of zeros, subnormals, NaN and infinities alone equal th
   for (const uint32_t first : edges) {
     for (const uint32_t second : edges) {
       for (uint32_t index = 0; index != 9; ++index) {
-        put_float(arena, index, index % 3 == 1 ? second : first);
+        put_float(arena, index, index == 1 || index == 4 || index == 7 ? second : first);
       }
       for (uint32_t count = 1; count <= 9; ++count) {
         agree &= digests_agree(dtype::float32, arena, count);

@@ -226,8 +226,8 @@ std::optional<doubt> clock_steps::lost_wraps() const {
   return about_no_run(
       doubt_code::clock_stepped,
       fmt::format("From run {} on, {} seems to outlast the 32-bit counter, and to read {} of 2^32 "
-                  "ticks too "
-                  "short. Set max_open_spans, or pass two readings of now() to log_span().",
+                  "ticks too short. Set max_open_spans, or pass two readings of now() to "
+                  "log_span().",
                   first_short_->run, first_short_->name,
                   counted(first_short_->lost_wraps, "wrap")));
 }

@@ -33,6 +33,7 @@ struct disabled_recorder {
   static constexpr void detach() noexcept {}
   static constexpr void stop() noexcept {}
   static constexpr void resume() noexcept {}
+  static constexpr void count(status) noexcept {}
   static constexpr void count_in(uint32_t&, status, uint32_t) noexcept {}
   static constexpr void put_state(const void*) noexcept {}
   static constexpr void publish_header() noexcept {}
