@@ -42,7 +42,9 @@ def listen(flatring, tmp_path):
     started = []
 
     def start(source, *options, stderr=subprocess.PIPE, **more):
-        command = [flatring.path, "listen", source, "-o", "live.bin", *options]
+        # The tests may run under nohup, which the command would honour.
+        command = ["env", "--default-signal=HUP", flatring.path, "listen", source]
+        command += ["-o", "live.bin", *options]
         # In a session of its own, no signal of a terminal that it opens can reach other processes.
         more |= {"stderr": stderr, "text": True, "start_new_session": True}
         started.append(subprocess.Popen(command, cwd=tmp_path, **more))
