@@ -117,6 +117,7 @@ void summary_tally::add_spans(const batch_view& view, progress_meter* shown) {
       continue;
     }
     rows_.add(span);
+    if (switches && !item.given_times) view.state.tasks.note_span_in(item.task, span.duration);
     if (switches && !span.recursive) rows_.add_time_out(span.name, share.out);
     if (share.is_kernel) {
       const event& site = site_of(source, tree, position);
@@ -161,7 +162,7 @@ void summary_tally::add_unmeasured(const batch_view& view, size_t position,
     share.start = view.axis.of(view.index, position).start;
     if (!join_fragment(view, *fragment, share)) return;
   }
-  if (item.crosses_gap) ++report_.health.spans_across_gaps;
+  if (item.crosses_gap && !item.context) ++report_.health.spans_across_gaps;
   if (item.kind == event_kind::fault && !item.context) {
     const fault_detail& fault = source.faults[item.detail];
     report_.faults.push_back({label(source, item), task_name(source, item.task), trace_index,

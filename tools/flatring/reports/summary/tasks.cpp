@@ -12,17 +12,6 @@ namespace {
 // A wait counts as an inversion from this share of the waiting task's longest span.
 constexpr uint64_t notable_parts = 20;
 
-std::map<uint16_t, uint64_t> longest_spans(const timeline& axis, size_t trace_index) {
-  const std::vector<event>& events = axis.traces()[trace_index].events;
-  std::map<uint16_t, uint64_t> longest;
-  for (size_t position = 0; position < events.size(); ++position) {
-    if (!is_measured(events[position]) || events[position].given_times) continue;
-    uint64_t& known = longest[events[position].task];
-    known = std::max(known, axis.of(trace_index, position).duration());
-  }
-  return longest;
-}
-
 }  // namespace
 
 void task_tally::add_wait(task_figures& task, const trace& source, const task_wait& wait,
@@ -86,11 +75,6 @@ void task_tally::add_turns(const timeline& axis, size_t index, const schedule& p
   for (const auto& [number, history] : plan.tasks()) {
     for (const task_wait& wait : history.waits) add_wait(tasks_[number], source, wait, turns);
   }
-  for (const auto& [number, longest] : longest_spans(axis, index)) {
-    const auto task = tasks_.find(number);
-    if (task != tasks_.end())
-      task->second.longest_span = std::max(task->second.longest_span, longest);
-  }
   for (const task_state_detail& state : source.task_states) {
     const auto task = tasks_.find(state.subject);
     if (state.change != task_change::stack || state.stack_headroom < 0 || task == tasks_.end())
@@ -129,7 +113,8 @@ void task_tally::add_interrupts(const timeline& axis, size_t index, const nestin
 }
 
 void task_tally::add_inversion(summary& report, const task_figures& task) const {
-  const uint64_t scale = task.longest_span != 0 ? task.longest_span : known_ / 5;
+  const auto longest = longest_spans_.find(task.row.task);
+  const uint64_t scale = longest != longest_spans_.end() ? longest->second : known_ / 5;
   if (!task.worst || task.inversion.longest <= scale / notable_parts) return;
   report.inversions.push_back(task.inversion);
   report.inversions.back().count =

@@ -3,6 +3,7 @@
 // Gathers what the scheduler did: each task's load and waits, and the rhythm of each interrupt.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
@@ -26,6 +27,12 @@ class task_tally {
   void add_turns(const timeline& axis, size_t index, const schedule& plan,
                  const interval& kernel_time);
   void add_interrupts(const timeline& axis, size_t index, const nesting& tree, const batch& facts);
+  // For a whole span that the tracer timed, in a batch with task switches.
+  void note_span_in(uint16_t task, uint64_t duration) {
+    if (duration == 0) return;
+    uint64_t& longest = longest_spans_[task];
+    longest = std::max(longest, duration);
+  }
   void note_kernel_in(uint16_t task) {
     if (std::exchange(last_kernel_task_, task) != task) kernel_tasks_.insert(task);
   }
@@ -42,7 +49,6 @@ class task_tally {
   };
   struct task_figures {
     task_row row;
-    uint64_t longest_span = 0;
     uint64_t among_kernels = 0;  // what it ran between the first kernel and the last
     uint64_t after_kernels = 0;
     std::optional<held_wait> latest;
@@ -64,6 +70,7 @@ class task_tally {
   size_t trace_index_;
   std::map<uint16_t, task_figures> tasks_;
   std::map<std::pair<uint16_t, string_id>, rhythm> handlers_;
+  std::map<uint16_t, uint64_t> longest_spans_;
   std::set<uint16_t> kernel_tasks_;
   int32_t last_kernel_task_ = -1;
   uint64_t known_ = 0;  // the time for which the trace knows who ran
