@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """What the summary says about losses, gaps and dead clocks."""
 
+import re
+
 import pytest
 from span_script import (
     by_name,
@@ -135,6 +137,45 @@ def test_losses_are_exact_and_the_suggested_ring_loses_nothing(flatring, script,
 
     assert needed <= 17.5 * spans + 1024
     assert flatring.json("summary", record(needed), "--strict")["rows"][0]["count"] == spans
+
+
+def bursts(script, mode, link_bytes):
+    """90 spans in each of 200 runs of 10 ms, after which the link carries so many bytes."""
+    core = script(hz=10**6, mode=mode, ring=4096 if link_bytes else 1024)
+    for _ in range(200):
+        core.run()
+        for layer in range(90):
+            core.do("task", layer // 45).span("conv", 100, layer)
+        core.wait(1000).do("drain", link_bytes)
+    return core.do("flush").save()
+
+
+@pytest.mark.parametrize("mode", ["drop", "overwrite"])
+def test_a_slow_link_is_told_from_a_small_ring(flatring, script, mode):
+    report = flatring.json("summary", bursts(script, mode, 500))
+    said = str(report["health"])
+    factor = float(re.search(r"have to be ([\d.]+) times as fast", said)[1])
+    recorded = report["events"] + report["health"]["lost"]
+    assert factor == pytest.approx(recorded / report["events"], rel=0.1)
+    assert "An event ring of" not in said
+    said = str(flatring.json("summary", bursts(script, mode, 0))["health"])
+    assert "An event ring of" in said and "too slow" not in said
+
+
+@pytest.mark.parametrize("link_bytes", [0, 500])
+@pytest.mark.parametrize("part", ["--run 40-70", "--task 1", "--from 1s --to 1.2s"])
+def test_a_part_gets_the_advice_of_the_whole(flatring, script, tmp_path, part, link_bytes):
+    def advice(*arguments):
+        said = prose(flatring("summary", "--all", *arguments).stdout)
+        return re.findall(r"The link is too slow.*?as fast|An event ring of \d+", said)
+
+    path = bursts(script, "overwrite", link_bytes)
+    whole = advice(path)
+    assert len(whole) == 1
+    assert advice(path, *part.split()) == advice(path, *part.split(), "--batch", 200) == whole
+    for name in ("part.db", "part.etdp"):
+        flatring("export", path, *part.split(), "-o", tmp_path / name)
+        assert advice(tmp_path / name) == whole
 
 
 def test_a_span_across_a_gap_leaves_the_statistics(flatring, script):

@@ -94,6 +94,18 @@ def test_batches_give_the_verdict_of_the_whole(flatring, script, save, seed, mod
     flatring("summary", path, "--batch", 200, "--strict", code=1)
 
 
+@pytest.mark.parametrize(("wait", "is_found"), [(400, False), (4000, True)])
+def test_a_wait_is_weighed_against_a_span_of_many_batches(flatring, script, wait, is_found):
+    core = script(hz=10**6)
+    core.do("created", 1, 3, name="infer").do("created", 2, 1, name="logger").do("task", 1)
+    with core.inside("inference"):
+        core.do("blocked", 1, 2, name="mutex").do("task", 2).wait(wait).do("ready", 1).do("task", 1)
+        for _ in range(400):
+            core.span("conv", 100).do("drain")
+    report = assert_same(flatring, "summary", core.do("flush").save(), batch=30)
+    assert ("inversion" in str(report["findings"])) == is_found
+
+
 def test_a_ring_that_overflows_gets_the_same_advice(flatring, script):
     core = script(hz=10**6, ring=1024)
     for run in range(60):
@@ -194,6 +206,12 @@ def test_a_part_of_a_long_stream_is_that_of_the_whole(flatring, script, part):
     whole = flatring.events(*arguments, "--runs")
     assert flatring.events(*arguments, "--runs", "--batch", 90) == whole != []
     assert_same(flatring, "summary", *arguments, batch=90)
+
+
+def test_a_part_that_is_not_there_names_what_the_whole_stream_has(flatring, script):
+    command = ["summary", firmware(script(hz=10**6), 5), "--run", 77]
+    said = flatring(*command, "--batch", 90, code=2).stderr
+    assert "runs 0-39" in said and said == flatring(*command, code=2).stderr
 
 
 def test_a_pipe_states_what_one_reading_cannot_tell(flatring, script):

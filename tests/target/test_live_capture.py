@@ -55,7 +55,10 @@ def test_a_fault_decodes_with_no_help_from_the_firmware(flatring, firmware, requ
 def test_the_memory_of_streaming_firmware_holds_one_trace(flatring, firmware, require, tmp_path):
     require("gdb-multiarch")
     live_capture.dump_ram(firmware("streaming"), tmp_path, stop_at="board::stop_timer")
-    flatring("summary", tmp_path / "crash.ram", "--strict")
+    report = flatring.json("summary", tmp_path / "crash.ram")
+    health = report["health"]
+    assert (len(report["traces"]), health["lost"], health["damaged"]) == (1, 0, 0)
+    assert "a stream or an earlier dump took them all" in str(health["doubts"])
 
 
 @pytest.mark.parametrize("target", emulation.BARE_METAL)

@@ -5,6 +5,7 @@
 // span_script.py writes the scripts.
 //
 // Usage: span_script FILE drop|overwrite|bare|digest|statistics|packed EVENT_BYTES CLOCK_HZ
+#include <algorithm>
 #include <cinttypes>
 #include <cstdio>
 #include <flatring/flatring.hpp>
@@ -103,7 +104,10 @@ class player {
       send(reinterpret_cast<const uint8_t*>(memory.data()), size);
     } else if (next.action == "drain" || next.action == "flush") {
       if (next.action == "flush") stream_.flush();
+      size_t room = next.numbers[0] != 0 ? next.numbers[0] : SIZE_MAX;  // of the link, in bytes
       static_cast<void>(stream_.drain(trace_, [&](const uint8_t* bytes, size_t count) {
+        count = std::min(count, room);
+        room -= count;
         send(bytes, count);
         return count;
       }));

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "formats/long_stream.hpp"
+#include "reports/part/choice.hpp"
 #include "reports/part/part_collector.hpp"
 #include "reports/summary/tally.hpp"
 #include "support/error.hpp"
@@ -18,9 +19,11 @@ namespace {
 // So many durations for each event of a batch are kept, before they become statistics.
 constexpr size_t kept_durations = 12;
 
-std::optional<std::vector<trace>> collect_part(long_stream& input, const part_options& part) {
+std::optional<std::vector<trace>> collect_part(long_stream& input, const part_options& part,
+                                               part_offer& offer) {
   std::map<size_t, part_collector> collectors;
   auto traces = input.read("Reading", false, [&](trace& source, const batch& facts) {
+    offer.add(timeline({&source, 1}));
     collectors.try_emplace(facts.trace_index, part).first->second.add(source, facts);
   });
   if (!traces) return std::nullopt;
@@ -74,11 +77,6 @@ std::optional<summarized_part> summarize_in_batches(long_stream& input, period_m
   }
 }
 
-loaded_part cut_part(std::vector<trace> traces, const part_options& part, observer& watcher) {
-  part_outcome outcome = keep_part(traces, part, watcher);
-  return {std::move(traces), std::move(outcome)};
-}
-
 }  // namespace
 
 loaded_part load_part(const std::vector<std::string>& paths, const load_options& options,
@@ -86,8 +84,12 @@ loaded_part load_part(const std::vector<std::string>& paths, const load_options&
   if (!part.any()) return {load_captures(paths, options, watcher), {}};
   long_stream input(paths, options, watcher);
   std::optional<std::vector<trace>> traces;
-  if (input.is_long()) traces = about_file(paths[0], [&] { return collect_part(input, part); });
-  return cut_part(traces ? std::move(*traces) : input.load_whole(), part, watcher);
+  part_offer offer;
+  if (input.is_long())
+    traces = about_file(paths[0], [&] { return collect_part(input, part, offer); });
+  loaded_part result{traces ? std::move(*traces) : input.load_whole(), {}};
+  result.outcome = keep_part(result.traces, part, watcher, traces ? &offer : nullptr);
+  return result;
 }
 
 std::vector<trace> load_health(const std::vector<std::string>& paths, const load_options& options,

@@ -247,6 +247,10 @@ std::vector<std::string> health_sentences(const trace& source) {
 }
 
 std::string why_no_spans(const trace& source) {
+  if (source.follows_sent_events && source.events.empty()) {
+    return "The trace holds no events: a stream or an earlier dump took them all. Give that "
+           "capture too.";
+  }
   const char* seen =
       source.runs.empty()
           ? "A span is recorded when it ends, and only while its category is enabled."

@@ -28,6 +28,7 @@ double ring_events(const trace_health& health, uint64_t overflowed) {
 
 std::optional<slow_link> find_slow_link(const trace& source) {
   const trace_health& health = source.health;
+  if (const auto& known = health.link_of_whole) return known->carried != 0 ? known : std::nullopt;
   const std::vector<gap>& gaps = health.gaps;
   const uint64_t overflowed = health.counts[static_cast<size_t>(status::ring_full)] +
                               health.counts[static_cast<size_t>(status::overwritten)];
@@ -56,6 +57,11 @@ std::optional<slow_link> find_slow_link(const trace& source) {
     link.seconds = static_cast<double>(ticks) / static_cast<double>(source.clock.hz);
   }
   return link;
+}
+
+void keep_link_of_whole(trace& target) {
+  if (target.health.gaps.empty()) return;
+  target.health.link_of_whole = find_slow_link(target).value_or(slow_link());
 }
 
 std::string describe(const slow_link& link) {

@@ -4,7 +4,6 @@
 // helps only where the ring gets emptied between one loss and the next.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -12,14 +11,10 @@
 
 namespace flatring::host {
 
-// The stretch at the end of a trace in which the ring never emptied.
-struct slow_link {
-  uint64_t carried = 0;  // events
-  uint64_t lost = 0;
-  double seconds = 0;  // 0 is unknown
-};
-
 std::optional<slow_link> find_slow_link(const trace& source);
+
+// Call it before events are cut out, since the link is judged by the events between the gaps.
+void keep_link_of_whole(trace& target);
 
 // By how much the link is too slow, and what helps.
 std::string describe(const slow_link& link);

@@ -69,6 +69,19 @@ struct damage {
   }
 };
 
+// The stretch at the end of a trace in which the ring never emptied.
+struct slow_link {
+  uint64_t carried = 0;  // events
+  uint64_t lost = 0;
+  double seconds = 0;  // 0 is unknown
+
+  static void fields(auto& field, auto& it) {
+    field("carried", it.carried);
+    field("lost", it.lost);
+    field("seconds", it.seconds);
+  }
+};
+
 struct trace_health {
   // What the device counted, by status. UINT32_MAX is a count that stopped there.
   std::array<uint64_t, detail::status_count> counts{};
@@ -81,6 +94,8 @@ struct trace_health {
   std::vector<std::string> warnings;  // whole sentences
   std::vector<doubt> doubts;          // see add_doubt() in verdict.hpp
   bool checked = false;               // a checksum covered every byte that the trace was read from
+  // Only in a part of a trace with gaps. It has carried nothing where the link was fast enough.
+  std::optional<slow_link> link_of_whole;
 
   uint64_t lost() const;
 
@@ -95,6 +110,7 @@ struct trace_health {
     field("warnings", it.warnings);
     field("doubts", it.doubts);
     field("checked", it.checked);
+    field("link_of_whole", it.link_of_whole);
   }
 };
 
@@ -147,6 +163,7 @@ struct trace : event_details {
   std::vector<trace_piece> pieces;  // in order; none unless several were joined
   // Of a capture that is read in batches: the events before those that `events` holds now.
   uint64_t earlier_events = 0;
+  bool follows_sent_events = false;  // a stream or a dump took events before this capture
 
   std::vector<run> runs;
   std::vector<event> events;  // as recorded: a span stands where it ended, after its children

@@ -55,7 +55,9 @@ record_reader::record_reader(trace& target, const detail::image_header& header,
     : target_(target),
       header_(header),
       decoder_(target, checked(target, header, std::move(sources)), header.layout),
-      next_event_(header.unread_event) {}
+      next_event_(header.unread_event) {
+  target.follows_sent_events = header.unread_event != 0;
+}
 
 void record_reader::add_run() {
   // The device counts runs from 1, and calls what comes before them run 0.

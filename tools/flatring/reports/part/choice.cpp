@@ -83,28 +83,28 @@ std::string describe_part(const part_options& options) {
   return text;
 }
 
-std::string describe_choices(const timeline& axis) {
-  std::set<std::string> run_names;
-  std::set<std::string> task_names;
-  interval numbers{UINT64_MAX, 0};
-  interval times{UINT64_MAX, 0};
+void part_offer::add(const timeline& axis) {
+  unit_ = axis.unit();
   for (size_t index = 0; index < axis.traces().size(); ++index) {
     const trace& source = axis.traces()[index];
     for (const run& block : source.runs) {
-      run_names.insert(source.strings[block.name]);
-      numbers = {std::min(numbers.start, block.number), std::max(numbers.end, block.number)};
+      if (run_names_.size() <= max_names_offered) run_names_.insert(source.strings[block.name]);
+      numbers_ = {std::min(numbers_.start, block.number), std::max(numbers_.end, block.number)};
     }
-    for (const uint16_t task : tasks_of(source)) task_names.insert(task_name(source, task));
+    for (const uint16_t task : tasks_of(source)) task_names_.insert(task_name(source, task));
     for (size_t position = 0; position < source.events.size(); ++position) {
       const interval time = axis.of(index, position);
       if (time.place != placement::on_axis) continue;
-      times = {std::min(times.start, time.start), std::max(times.end, time.end)};
+      times_ = {std::min(times_.start, time.start), std::max(times_.end, time.end)};
     }
   }
-  if (times.end < times.start) return "the capture holds no event";
+}
+
+std::string part_offer::describe() const {
+  if (times_.end < times_.start) return "the capture holds no event";
   return fmt::format("the capture has runs {}-{} ({}), tasks {}, and times from {}{} to {}{}",
-                     numbers.start, numbers.end, some_of(run_names), some_of(task_names),
-                     times.start, unit_name(axis.unit()), times.end, unit_name(axis.unit()));
+                     numbers_.start, numbers_.end, some_of(run_names_), some_of(task_names_),
+                     times_.start, unit_name(unit_), times_.end, unit_name(unit_));
 }
 
 }  // namespace flatring::host

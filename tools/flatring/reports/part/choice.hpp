@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -28,7 +29,21 @@ struct part_choice {
 // As in "--run 3 --task audio".
 std::string describe_part(const part_options& options);
 
-// The runs, tasks and times that there are to choose from, as a sentence without its full stop.
-std::string describe_choices(const timeline& axis);
+// The runs, tasks and times that there are to choose from.
+class part_offer {
+ public:
+  // For whole traces, or for each batch.
+  void add(const timeline& axis);
+
+  // A sentence without its full stop.
+  std::string describe() const;
+
+ private:
+  std::set<std::string> run_names_;
+  std::set<std::string> task_names_;
+  interval numbers_{UINT64_MAX, 0};
+  interval times_{UINT64_MAX, 0};
+  time_unit unit_ = time_unit::ticks;
+};
 
 }  // namespace flatring::host

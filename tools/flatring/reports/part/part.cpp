@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "model/runs.hpp"
+#include "model/slow_link.hpp"
 #include "reports/part/choice.hpp"
 #include "support/error.hpp"
 #include "time/nesting.hpp"
@@ -234,6 +235,7 @@ std::vector<uint32_t> cut_runs(trace& target, const part_plan& plan) {
 }
 
 void cut_trace(trace& target, const part_plan& plan) {
+  keep_link_of_whole(target);
   const std::vector<uint32_t> new_run = cut_runs(target, plan);
   event_details old_details = std::exchange(static_cast<event_details&>(target), {});
   std::map<uint32_t, uint32_t> new_delegates;  // events may share these details, and no others
@@ -280,7 +282,8 @@ void cut_trace(trace& target, const part_plan& plan) {
 
 }  // namespace
 
-part_outcome keep_part(std::vector<trace>& traces, const part_options& options, observer& watcher) {
+part_outcome keep_part(std::vector<trace>& traces, const part_options& options, observer& watcher,
+                       const part_offer* whole) {
   if (!options.any()) return {};
   std::vector<part_plan> plans;
   part_outcome outcome;
@@ -295,8 +298,10 @@ part_outcome keep_part(std::vector<trace>& traces, const part_options& options, 
       }
     }
     if (std::ranges::all_of(plans, [](const part_plan& plan) { return plan.inside == 0; })) {
+      part_offer held;
+      held.add(axis);
       throw error("{}: no whole event lies in that part; {}", describe_part(options),
-                  describe_choices(axis));
+                  (whole != nullptr ? *whole : held).describe());
     }
   }
   outcome.clear_of_losses = true;

@@ -18,6 +18,8 @@
 
 namespace flatring::host {
 
+class part_offer;
+
 // As the user wrote them. An empty one chooses everything.
 struct part_options {
   std::string run;   // "3", "3-7" or a name
@@ -36,8 +38,8 @@ struct part_outcome {
 };
 
 // Leaves out the traces that have nothing in the part. Throws where none has, or an option is
-// wrong.
+// wrong. `whole` is for that message, where the traces are only a stretch of the capture.
 part_outcome keep_part(std::vector<trace>& traces, const part_options& options,
-                       observer& watcher = nobody);
+                       observer& watcher = nobody, const part_offer* whole = nullptr);
 
 }  // namespace flatring::host

@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "model/slow_link.hpp"
 #include "reports/part/choice.hpp"
 #include "time/timeline.hpp"
 
@@ -71,6 +72,7 @@ void part_collector::add(const trace& source, const batch& facts) {
 
 void part_collector::finish(trace& target) && {
   if (kept_.runs.empty()) return;
+  keep_link_of_whole(target);
   // What became of a run that went on past the kept batches is not known here.
   if (last_run_goes_on_) kept_.runs.back().partial = true;
   if (earlier_events_ != 0) kept_.runs.front().partial = true;
