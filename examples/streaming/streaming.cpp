@@ -61,7 +61,7 @@ void idle() {
 int main() {
   trace.attach(memory, board::clock_hz);
   trace.set_build_id(board::build_id().data, board::build_id().size);
-  board::start_timer(5'000'000, on_tick);
+  board::start_timer(2'000'000, on_tick);
   for (int32_t block = 0; block != block_count; ++block) {
     process_block(block);
     idle();

@@ -8,6 +8,14 @@
 // change with every address in the program.
 #include "measure.hpp"
 
+#ifndef LAYERS
+#define LAYERS 30
+#define JITTER 10
+#define KEYS 48
+#define WORST_RUN_BYTES 0
+#define RUNS 2000
+#endif
+
 namespace {
 
 struct port : board::port {

@@ -57,7 +57,7 @@ std::vector<std::string> lines_of(const host::trace& found) {
     if (const auto* change = host::detail_of<host::switch_detail>(found, item)) {
       what = "from " + task(change->from);
     } else if (const auto* state = host::detail_of<host::task_state_detail>(found, item)) {
-      what = std::string(host::name_of(state->change)) + " " + task(state->subject) + " " + what;
+      what.insert(0, std::string(host::name_of(state->change)) + " " + task(state->subject) + " ");
       if (state->holder >= 0) what += " of " + task(state->holder);
       if (state->priority != 0) what += " at " + std::to_string(state->priority);
       if (state->stack_headroom >= 0) what += std::to_string(state->stack_headroom);

@@ -112,9 +112,7 @@ void refuse_if_harmed(byte_view file) {
         "be undone; record with `flatring listen -o FILE`, or redirect in cmd or PowerShell 7.4");
   }
   if (text.find('\0') == text.npos &&
-      holds_any(text, {"\xFA"
-                       "fr",
-                       "flatRING\1", "flatRING\2", "ED00\xF8", "ED00\x14"})) {
+      holds_any(text, {"\372fr", "flatRING\1", "flatRING\2", "ED00\xF8", "ED00\x14"})) {
     throw error(
         "it is binary data without its zero bytes, which a terminal's log drops, as minicom's "
         "does; record with `flatring listen`, or print through text_sink");

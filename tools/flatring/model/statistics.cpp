@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "model/statistics.hpp"
 
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -20,7 +21,7 @@ uint64_t best_guess(uint64_t low, uint64_t high) {
   if (low == high) return low;
   const auto least = static_cast<double>(low);
   const double share = least / (least + static_cast<double>(high));
-  return low + static_cast<uint64_t>(static_cast<double>(high - low) * share + 0.5);
+  return low + static_cast<uint64_t>(std::round(static_cast<double>(high - low) * share));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "element_copy.hpp"
+#include "layout.hpp"
 #include "tensor_shape.hpp"
 
 namespace flatring::detail {

@@ -6,6 +6,7 @@
 // Context: fold() alone, with interrupts on.
 #pragma once
 
+#include "../../format/task_records.hpp"
 #include "../recording/layout.hpp"
 
 namespace flatring::detail {

@@ -22,6 +22,7 @@ struct page_place {
   uint64_t time = 0;
   uint16_t sequence = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the comparison with 0 is the compiler's own
   auto operator<=>(const page_place&) const = default;
 };
 

@@ -83,8 +83,10 @@ void search_text(haystack& input) {
 
 std::vector<dump> decode_text(byte_view text, uint64_t implied_limit) {
   dump_list results(implied_limit);
-  const std::array readers = {make_base64_reader(results), make_listing_reader(results),
-                              make_array_reader(results)};
+  const auto base64 = make_base64_reader(results);
+  const auto listing = make_listing_reader(results);
+  const auto array = make_array_reader(results);
+  const std::array readers = {base64.get(), listing.get(), array.get()};
   line_reader lines(text);
   while (const auto line = lines.next()) {
     const bool lines_were_lost = line->ends_with("messages dropped ---");  // Zephyr

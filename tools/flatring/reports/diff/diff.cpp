@@ -246,7 +246,7 @@ class differ {
 }  // namespace
 
 std::string diff_row::title() const {
-  const std::string site = site_text(key.name, key.chain, key.instruction);
+  std::string site = site_text(key.name, key.chain, key.instruction);
   std::string runs = key.name.empty() ? "a run" : "run " + key.name;
   if (!new_name.empty()) runs += ", now " + new_name;
   switch (kind) {
