@@ -11,6 +11,7 @@ import struct
 import subprocess
 import termios
 import time
+from contextlib import suppress
 
 import pytest
 import stream_frames as frames
@@ -70,7 +71,10 @@ def serve(server, data):
 
 def wait_until_saved(folder, size):
     deadline = time.monotonic() + 60
-    while sum(path.stat().st_size for path in folder.glob("live.bin*")) < size:
+    while True:
+        with suppress(FileNotFoundError):  # the command renames its files meanwhile
+            if sum(path.stat().st_size for path in folder.glob("live.bin*")) >= size:
+                return
         assert time.monotonic() < deadline
         time.sleep(0.01)
 

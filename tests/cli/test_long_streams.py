@@ -211,7 +211,8 @@ def test_a_part_of_a_long_stream_is_that_of_the_whole(flatring, script, part):
 def test_a_part_that_is_not_there_names_what_the_whole_stream_has(flatring, script):
     command = ["summary", firmware(script(hz=10**6), 5), "--run", 77]
     said = flatring(*command, "--batch", 90, code=2).stderr
-    assert "runs 0-39" in said and said == flatring(*command, code=2).stderr
+    assert "runs 0-40 (Default, model)" in said  # the set-up is run 0
+    assert said == flatring(*command, code=2).stderr
 
 
 def test_a_pipe_states_what_one_reading_cannot_tell(flatring, script):
