@@ -54,10 +54,19 @@ def test_a_fault_decodes_with_no_help_from_the_firmware(flatring, firmware, requ
 
 def test_the_memory_of_streaming_firmware_holds_one_trace(flatring, firmware, require, tmp_path):
     require("gdb-multiarch")
-    live_capture.dump_ram(firmware("streaming"), tmp_path, stop_at="board::stop_timer")
-    report = flatring.json("summary", tmp_path / "crash.ram")
-    health = report["health"]
-    assert (len(report["traces"]), health["lost"], health["damaged"]) == (1, 0, 0)
+    # Starting the timer makes the first call. The second comes after the last block.
+    live_capture.dump_ram(
+        firmware("streaming"), tmp_path, stop_at="board::stop_timer", call_number=2
+    )
+    report = flatring.json("summary", tmp_path / "crash.ram", "--strict")
+    assert len(report["traces"]) == 1 and report["events"] > 0
+
+
+def test_the_memory_of_firmware_that_sent_everything_says_so(flatring, firmware, require, tmp_path):
+    require("gdb-multiarch")
+    live_capture.dump_ram(firmware("streaming"), tmp_path)
+    health = flatring.json("summary", tmp_path / "crash.ram")["health"]
+    assert (health["lost"], health["damaged"]) == (0, 0)
     assert "a stream or an earlier dump took them all" in str(health["doubts"])
 
 

@@ -56,13 +56,18 @@ def halted_on_pipe(firmware: Firmware) -> list[str]:
 
 
 def dump_ram(
-    firmware: Firmware, folder: Path, output: str = "crash.ram", stop_at: str = "board::exit"
+    firmware: Firmware,
+    folder: Path,
+    output: str = "crash.ram",
+    stop_at: str = "board::exit",
+    call_number: int = 1,
 ) -> str:
-    """Runs the firmware under gdb as far as `stop_at`, and dumps its RAM. Returns gdb's output."""
+    """Runs the firmware under gdb up to that call, and dumps its RAM. Returns gdb's output."""
     (folder / output).unlink(missing_ok=True)
     steps = [
         f"target remote | exec {shlex.join(halted_on_pipe(firmware))}",
         f"break {stop_at}",
+        f"ignore 1 {call_number - 1}",
         "continue",
         "info registers",
         f"dump binary memory {output} &board_ram_start &board_ram_end",
