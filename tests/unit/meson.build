@@ -22,7 +22,7 @@ foreach name : [
   'clock_doubts_test',
   'diff_trials_test',
   'etdump_writer_test', 'library_test', 'recorded_time_test', 'refusal_test', 'ring_model_test',
-  'lifetime_test',
+  'lifetime_test', 'paused_clock_test',
   'scheduling_test',
   'statistics_test',
   'stream_damage_test',

@@ -12,6 +12,8 @@
 #include <random>
 #include <vector>
 
+#include "reports/summary/durations.hpp"
+
 using namespace flatring::host;
 
 namespace {
@@ -91,5 +93,20 @@ TEST_CASE("a device's histogram merges with spans, unless it contradicts itself"
     CHECK_FALSE(figures.merge(counted));
     std::ranges::sort(durations);
     check_against(figures, durations);
+  }
+}
+
+TEST_CASE("kept durations give exact percentiles, on either side of 32 bits") {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    const std::vector<uint64_t> sorted = sorted_durations(seed);
+    std::vector<uint64_t> shuffled = sorted;
+    std::ranges::shuffle(shuffled, std::mt19937(seed));
+    duration_series series;
+    for (const uint64_t duration : shuffled) series.add(duration);
+    const distribution found = series.figures();
+    CHECK(found.total == std::accumulate(sorted.begin(), sorted.end(), uint64_t{0}));
+    CHECK(std::array{found.min, found.p50, found.p90, found.p99, found.max} ==
+          std::array{sorted.front(), at_percentile(sorted, 50), at_percentile(sorted, 90),
+                     at_percentile(sorted, 99), sorted.back()});
   }
 }

@@ -69,15 +69,9 @@ class site_index {
 
   [[gnu::always_inline]] uint32_t of(const call_site& site) {
     if (overflowed_) return too_many;
-    const uint32_t hash =
-        (site.name * 0x85EBCA6BU + static_cast<uint32_t>(site.chain) * 0xC2B2AE35U +
-         static_cast<uint32_t>(site.instruction)) *
-        0x9E3779B1U;
-    size_t bucket = hash >> 17;
-    for (; buckets_[bucket] != 0; bucket = (bucket + 1) % bucket_count) {
-      if (sites_[buckets_[bucket] - 1] == site) return buckets_[bucket] - 1U;
-    }
-    return add(site, bucket);
+    // A model calls its layers in the same order each time.
+    if (++latest_ < sites_.size() && sites_[latest_] == site) return latest_;
+    return latest_ = look_up(site);
   }
 
   bool overflowed() const { return overflowed_; }
@@ -86,7 +80,15 @@ class site_index {
  private:
   static constexpr size_t bucket_count = size_t{2} * max_sites;
 
-  uint32_t add(call_site site, size_t bucket) {
+  uint32_t look_up(call_site site) {
+    const uint32_t hash =
+        (site.name * 0x85EBCA6BU + static_cast<uint32_t>(site.chain) * 0xC2B2AE35U +
+         static_cast<uint32_t>(site.instruction)) *
+        0x9E3779B1U;
+    size_t bucket = hash >> 17;
+    for (; buckets_[bucket] != 0; bucket = (bucket + 1) % bucket_count) {
+      if (sites_[buckets_[bucket] - 1] == site) return buckets_[bucket] - 1U;
+    }
     overflowed_ = sites_.size() == max_sites;
     if (overflowed_) return too_many;
     sites_.push_back(site);
@@ -96,6 +98,7 @@ class site_index {
 
   std::vector<call_site> sites_;
   std::vector<uint16_t> buckets_ = std::vector<uint16_t>(bucket_count);  // a site's number plus 1
+  uint32_t latest_ = 0;
   bool overflowed_ = false;
 };
 

@@ -4,7 +4,9 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 #include "time/timeline.hpp"
@@ -29,6 +31,7 @@ class paused_clock {
       if (!stops_.empty()) stopped += stops_.back().end - stops_.back().start;
       stops_.push_back({time.start, time.end, time.start - stopped});
     }
+    if (!stops_.empty()) index_slices();
   }
 
   bool never_stops() const { return stops_.empty(); }
@@ -44,14 +47,36 @@ class paused_clock {
     uint64_t reading;
   };
 
+  // To search all stops for each reading would be half the work of a summary. So time is cut into
+  // equal slices, about one for each stop, and only one slice is searched.
+  size_t slice_of(uint64_t time) const { return since_first_stop(time) >> slice_bits_; }
+
+  // From its end, as it may last from time 0 until a batch late in the capture.
+  uint64_t since_first_stop(uint64_t time) const {
+    return time - std::min(time, stops_.front().end);
+  }
+
+  void index_slices() {
+    const uint64_t reach = since_first_stop(stops_.back().start);
+    slice_bits_ = static_cast<int>(std::bit_width(reach / (stops_.size() + 1)));
+    stops_before_.resize(slice_of(stops_.back().start) + 2);
+    for (const stop& each : stops_) ++stops_before_[slice_of(each.start) + 1];
+    std::partial_sum(stops_before_.begin(), stops_before_.end(), stops_before_.begin());
+  }
+
   uint64_t read(uint64_t time) const {
-    const auto after = std::ranges::upper_bound(stops_, time, {}, &stop::start);
-    if (after == stops_.begin()) return time;
+    if (stops_.empty() || time < stops_.front().start) return time;
+    const size_t slice = std::min(slice_of(time), stops_before_.size() - 2);
+    const stop* const after =
+        std::ranges::upper_bound(stops_.data() + stops_before_[slice],
+                                 stops_.data() + stops_before_[slice + 1], time, {}, &stop::start);
     const stop& last = *(after - 1);
     return last.reading + (time > last.end ? time - last.end : 0);
   }
 
   std::vector<stop> stops_;
+  std::vector<uint32_t> stops_before_;  // each slice, and the end
+  int slice_bits_ = 0;
 };
 
 }  // namespace flatring::host

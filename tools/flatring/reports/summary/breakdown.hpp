@@ -33,8 +33,9 @@ class breakdown_tally {
 
   // `spent` is its duration, less what task switches show that it did not run. `start` is as for
   // layer_tally.
-  void add_kernel(size_t position, const event& item, uint64_t start, const call_site& site,
-                  const interval& time, uint64_t spent) {
+  [[gnu::always_inline]] void add_kernel(size_t position, const event& item, uint64_t start,
+                                         const call_site& site, const interval& time,
+                                         uint64_t spent) {
     if (item.kind == event_kind::dispatch) {
       add_dispatch(position, item, time);
     } else {

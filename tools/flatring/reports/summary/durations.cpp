@@ -12,49 +12,62 @@ namespace {
 
 constexpr std::array<unsigned, 3> percentages = {50, 90, 99};
 
-distribution exact_distribution(std::vector<uint64_t>& durations) {
+}  // namespace
+
+distribution duration_series::exact_figures() const {
   constexpr int bucket_bits = 8;
   distribution row;
-  if (durations.empty()) return row;
+  if (kept() == 0) return row;
   wide_unsigned sum = 0;
   row.min = UINT64_MAX;
-  for (const uint64_t duration : durations) {
+  for_each_kept([&](uint64_t duration) {
     sum += duration;
     row.min = std::min(row.min, duration);
     row.max = std::max(row.max, duration);
-  }
-  row.count = durations.size();
+  });
+  row.count = kept();
   row.total = static_cast<uint64_t>(std::min<wide_unsigned>(sum, UINT64_MAX));
   row.mean = static_cast<double>(sum) / static_cast<double>(row.count);
 
   // A histogram tells which few durations to select among. Selecting among all of them mispredicts
   // every other branch.
   const int shift = std::max(0, static_cast<int>(std::bit_width(row.max - row.min)) - bucket_bits);
-  const auto bucket_of = [&, least = row.min](uint64_t duration) {
+  const auto bucket_of = [shift, least = row.min](uint64_t duration) {
     return (duration - least) >> shift;
   };
   std::array<size_t, size_t{1} << bucket_bits> counts{};
-  for (const uint64_t duration : durations) ++counts[bucket_of(duration)];
-  const auto percentile = [&](uint64_t percentage) {
-    size_t rank = (row.count * percentage + 99) / 100 - 1;
-    size_t bucket = 0;
-    for (; rank >= counts[bucket]; ++bucket) rank -= counts[bucket];
-    const auto end = std::partition(durations.begin(), durations.end(), [&](uint64_t duration) {
-      return bucket_of(duration) == bucket;
-    });
-    std::nth_element(durations.begin(), durations.begin() + static_cast<ptrdiff_t>(rank), end);
-    return durations[rank];
+  for_each_kept([&](uint64_t duration) { ++counts[bucket_of(duration)]; });
+
+  std::array<bool, counts.size()> is_wanted{};
+  std::array<size_t, percentages.size()> ranks{};  // among the durations of the wanted buckets
+  size_t bucket = 0;
+  size_t before = 0;
+  size_t left_out = 0;
+  for (size_t index = 0; index < percentages.size(); ++index) {
+    const size_t rank = (row.count * percentages[index] + 99) / 100 - 1;
+    for (; rank >= before + counts[bucket]; ++bucket) {
+      before += counts[bucket];
+      if (!is_wanted[bucket]) left_out += counts[bucket];
+    }
+    is_wanted[bucket] = true;
+    ranks[index] = rank - left_out;
+  }
+  std::vector<uint64_t> wanted;
+  for_each_kept([&](uint64_t duration) {
+    if (is_wanted[bucket_of(duration)]) wanted.push_back(duration);
+  });
+  const auto select = [&](size_t rank) {
+    std::ranges::nth_element(wanted, wanted.begin() + static_cast<ptrdiff_t>(rank));
+    return wanted[rank];
   };
-  row.p50 = percentile(percentages[0]);
-  row.p90 = percentile(percentages[1]);
-  row.p99 = percentile(percentages[2]);
+  row.p50 = select(ranks[0]);
+  row.p90 = select(ranks[1]);
+  row.p99 = select(ranks[2]);
   return row;
 }
 
-}  // namespace
-
-distribution duration_series::figures() {
-  if (folded_.count() == 0) return exact_distribution(kept_);
+distribution duration_series::figures() const {
+  if (folded_.count() == 0) return exact_figures();
   distribution row{folded_.count(), folded_.total(), folded_.mean(), folded_.min()};
   row.max = folded_.max();
   const auto percentile = [&](size_t index) {
@@ -76,18 +89,19 @@ duration_series& duration_store::open() {
 
 void duration_store::end_batch() {
   size_t kept = 0;
-  for (const duration_series& series : series_) kept += series.kept_.size();
+  for (const duration_series& series : series_) kept += series.kept();
   folds_ |= kept > max_kept_;
   if (!folds_) return;
   for (duration_series& series : series_) {
     for (rank_search& search : series.searches_) {
       if (search.is_exact()) continue;
-      for (const uint64_t duration : series.kept_) search.add(duration);
+      series.for_each_kept([&](uint64_t duration) { search.add(duration); });
     }
     if (!searches_) {
-      for (const uint64_t duration : series.kept_) series.folded_.add(duration);
+      series.for_each_kept([&](uint64_t duration) { series.folded_.add(duration); });
     }
-    series.kept_ = std::vector<uint64_t>();
+    series.short_ = std::vector<uint32_t>();
+    series.long_ = std::vector<uint64_t>();
   }
 }
 

@@ -39,15 +39,29 @@ struct distribution {
 // The durations of one row.
 class duration_series {
  public:
-  void add(uint64_t duration) { kept_.push_back(duration); }
+  [[gnu::always_inline]] void add(uint64_t duration) {
+    if (duration <= UINT32_MAX) [[likely]] {
+      short_.push_back(static_cast<uint32_t>(duration));
+    } else {
+      long_.push_back(duration);
+    }
+  }
 
-  // It reorders what it keeps.
-  distribution figures();
+  distribution figures() const;
 
  private:
   friend class duration_store;
 
-  std::vector<uint64_t> kept_;
+  distribution exact_figures() const;
+  size_t kept() const { return short_.size() + long_.size(); }
+  void for_each_kept(auto visit) const {
+    for (const uint32_t duration : short_) visit(duration);
+    for (const uint64_t duration : long_) visit(duration);
+  }
+
+  // Nearly all durations fit in half the room.
+  std::vector<uint32_t> short_;
+  std::vector<uint64_t> long_;
   duration_statistics folded_;
   std::vector<rank_search> searches_;  // from the second reading on, one for each percentile
 };

@@ -4,11 +4,11 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
-
 #include <map>
 #include <string>
 #include <tuple>
+#include <vector>
+
 #include "reports/span_index.hpp"
 #include "reports/summary/durations.hpp"
 #include "reports/summary/summary.hpp"

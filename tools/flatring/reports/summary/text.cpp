@@ -32,6 +32,21 @@ std::string describe_source(const trace& source) {
   return text;
 }
 
+std::vector<std::string> describe_sources(const timeline& axis, const summary& report) {
+  const std::span<const trace> traces = axis.traces();
+  std::vector<std::string> lines;
+  if (traces.size() > max_listed_sources) {
+    lines.push_back(
+        fmt::format("{}: {}", counted(traces.size(), "trace"), counted(report.events, "event")));
+  } else {
+    std::ranges::transform(traces, std::back_inserter(lines), describe_source);
+  }
+  if (traces.size() > 1 && axis.aligned()) {
+    lines.emplace_back("Sync marks put all of them on one timeline.");
+  }
+  return lines;
+}
+
 class summary_page {
  public:
   summary_page(const timeline& axis, const summary& report, const lifetime_report& lifetime,
@@ -43,10 +58,11 @@ class summary_page {
         scale_(scale_of(report)),
         page_(std::move(page)) {}
 
-  std::string text() {
+  std::string text(std::span<const std::string> sources) {
     for (const std::string& line : summary_answer(report_, lifetime_)) page_.sentence(line, "");
     add_health();
-    add_sources();
+    for (const std::string& line : sources) page_.sentence(line, "");
+    add_coverage();
     add_fault_section(page_, report_);
     add_open_spans();
     if (all_tables_) {
@@ -102,18 +118,7 @@ class summary_page {
     add_task_load(page_, axis_, report_);
   }
 
-  void add_sources() {
-    const std::span<const trace> traces = axis_.traces();
-    if (traces.size() > max_listed_sources) {
-      page_.sentence(
-          fmt::format("{}: {}", counted(traces.size(), "trace"), counted(report_.events, "event")),
-          "");
-    } else {
-      for (const trace& source : traces) page_.sentence(describe_source(source), "");
-    }
-    if (traces.size() > 1 && axis_.aligned()) {
-      page_.sentence("Sync marks put all of them on one timeline.", "");
-    }
+  void add_coverage() {
     if (report_.rows.empty()) return;
     std::string cover = "The statistics cover " + describe_runs(report_.runs);
     if (report_.loading_runs != 0) cover += ", besides the loading of the model";
@@ -324,8 +329,10 @@ class summary_page {
 std::string summary_text(const timeline& axis, const summary& report,
                          const summary_layout& layout) {
   const lifetime_report lifetime = lifetime_of(axis, lifetime_key::name);
+  const std::vector<std::string> sources = describe_sources(axis, report);
   const auto with_rows = [&](uint64_t rows) {
-    return summary_page(axis, report, lifetime, layout.all_tables, {rows, layout.colour}).text();
+    return summary_page(axis, report, lifetime, layout.all_tables, {rows, layout.colour})
+        .text(sources);
   };
   if (layout.rows || layout.all_tables) return with_rows(layout.rows.value_or(0));
   // The most rows that fit. Each try is a pass over all rows, so it halves the range.
