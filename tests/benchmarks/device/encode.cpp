@@ -30,19 +30,6 @@ void save(const char* dump_name, const char* tensors_name) {
   bench::report(saved ? "saved" : "failed", 1);
 }
 
-// Paints the stack, and sees how much of the paint encode() leaves.
-__attribute__((noinline)) uint32_t stack_bytes() {
-  constexpr uint32_t paint = 0xC0FFEE11;
-  constexpr uint32_t words = 1024;
-  volatile uint32_t* top = nullptr;
-  __asm__ volatile("mov %0, sp" : "=r"(top));
-  volatile uint32_t* word = top - words;
-  for (uint32_t index = 0; index != words; ++index) word[index] = paint;
-  encode();
-  while (*word == paint) ++word;
-  return 4 * static_cast<uint32_t>(top - word);
-}
-
 #define FOUR_SPANS(prefix)                               \
   { FLATRING_SPAN(trace, prefix "conv2d", index++); }    \
   { FLATRING_SPAN(trace, prefix "depthwise", index++); } \
@@ -87,9 +74,9 @@ int main() {
   bench::report("bytes", bytes_written);
 
   log_spans();
-  bench::report("span_stack", stack_bytes());
+  bench::report("span_stack", bench::stack_bytes([] { encode(); }));
   log_every_kind();
   save("mixed.etdp", "mixed.bin");
-  bench::report("mixed_stack", stack_bytes());
+  bench::report("mixed_stack", bench::stack_bytes([] { encode(); }));
   return 0;
 }
