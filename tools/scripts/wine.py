@@ -36,17 +36,25 @@ def run(*command: str) -> int:
     )
 
 
+def wine_command() -> list[str]:
+    """Debian's Wine fails to start about once in 5,000 times, when the heap's random address
+    covers one that Windows fixes. Some containers forbid switching that randomness off."""
+    fixed_addresses = ["setarch", "--addr-no-randomize"]
+    return [*fixed_addresses, "wine"] if run(*fixed_addresses, "true") == 0 else ["wine"]
+
+
 @contextmanager
 def launcher_of(program: Path) -> Iterator[Path]:
     """Gives a script that runs `program`. Wine stays up meanwhile, so each run is quick."""
     launcher = program.with_name("flatring-under-wine")
-    words = ["env", *(f"{name}={value}" for name, value in SETTINGS.items()), "wine", str(program)]
+    wine = wine_command()
+    words = ["env", *(f"{name}={value}" for name, value in SETTINGS.items()), *wine, str(program)]
     launcher.write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
     launcher.chmod(0o755)
     PREFIX.mkdir(parents=True, exist_ok=True)
     run("wineserver", "--persistent")  # it fails where one is up already
     try:
-        if run("wine", "cmd", "/c", "exit") != 0:  # fills the prefix, and starts the services
+        if run(*wine, "cmd", "/c", "exit") != 0:  # fills the prefix, and starts the services
             raise Failure(f"Wine does not start; remove {PREFIX} and try again")
         yield launcher
     finally:
