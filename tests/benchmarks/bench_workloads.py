@@ -7,6 +7,7 @@ The time is the CPU time of two processes: one records and writes its RAM image,
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 
 from firmware import Context, expect
 from host_programs import cost, count_rows, program
@@ -46,6 +47,17 @@ WORKLOADS: dict[str, tuple[tuple[int, ...], Callable[[int], Rows]]] = {
 }
 
 
+def export(context: Context, workload: str, image: Path, database: Path) -> float:
+    """Returns its seconds. The trace must be sound, but one that only registers has no events."""
+    command: list[str | Path] = [context.flatring, "export", image, "-o", database]
+    if not workload.startswith("register"):
+        return cost([*command, "--strict"]).seconds
+    health = context.summary(image)["health"]
+    found = (health["lost"], health["damaged"], [doubt["code"] for doubt in health["doubts"]])
+    expect(found == (0, 0, ["no_events"]), f"no loss and no other doubt from {workload}")
+    return cost(command).seconds
+
+
 def measure(context: Context) -> dict[str, float]:
     recorder = program(context, "record_workload")
     image, database = context.work / "workload.ram", context.work / "workload.db"
@@ -53,7 +65,7 @@ def measure(context: Context) -> dict[str, float]:
     for workload, (sizes, rows_of) in WORKLOADS.items():
         for size in sizes:
             seconds = cost([recorder, workload, str(size), image]).seconds
-            seconds += cost([context.flatring, "export", image, "-o", database, "--strict"]).seconds
+            seconds += export(context, workload, image, database)
             rows = rows_of(size)
             events = sum(rows.values())
             if workload == "region_with_args":
