@@ -23,7 +23,7 @@ foreach name : [
   'diff_trials_test',
   'etdump_writer_test', 'library_test', 'recorded_time_test', 'refusal_test', 'ring_model_test',
   'lifetime_test', 'paused_clock_test',
-  'scheduling_test',
+  'random_schedule_test', 'scheduling_test',
   'statistics_test',
   'stream_damage_test',
 ]
